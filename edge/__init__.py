@@ -1,0 +1,16 @@
+"""EdgeVeil's on-device runtime: pictures in, verdicts out."""
+
+from edge.classifier import Classifier
+from edge.errors import EdgeVeilError, ModelError, PictureError
+from edge.pictures import open_image
+from edge.result import Result, Scores
+
+__all__ = [
+    "Classifier",
+    "EdgeVeilError",
+    "ModelError",
+    "PictureError",
+    "Result",
+    "Scores",
+    "open_image",
+]

@@ -1,0 +1,72 @@
+"""The CPU back end."""
+
+import os
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.backends import Outputs
+from edge.description import INPUT, OUTPUTS, Description
+from edge.errors import ModelError
+
+# ONNX Runtime makes a device id and starts reporting as it loads, before its API can say no.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
+
+onnxruntime.disable_telemetry_events()
+
+# The network's layers are too small to share out among more.
+_MAX_THREADS_PER_PICTURE = 4
+
+
+def open_session(
+    model: bytes, threads: int, sizes: dict[str, int] | None = None, *, optimise: bool = True
+) -> onnxruntime.InferenceSession:
+    """A CPU session. `sizes` fixes dynamic dimensions by name."""
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.inter_op_num_threads = 1
+    options.log_severity_level = 4  # Errors are raised; they need not be printed as well.
+    # Threads spin between layers, which is faster than waking them, and sleep once a run ends.
+    options.add_session_config_entry("session.force_spinning_stop", "1")
+    if not optimise:
+        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+        options.add_session_config_entry("session.disable_prepacking", "1")
+    for name, size in (sizes or {}).items():
+        options.add_free_dimension_override_by_name(name, size)
+    try:
+        return onnxruntime.InferenceSession(model, options, providers=["CPUExecutionProvider"])
+    except Exception as error:  # ONNX Runtime's errors have no other common base.
+        raise ModelError(f"ONNX Runtime cannot load it ({_one_line(error)})") from error
+
+
+class OnnxRuntimeBackend:
+    """A lone picture is spread over several cores; pictures that come together get one each."""
+
+    name = "onnxruntime"
+
+    def __init__(self, model: bytes, threads: int) -> None:
+        description = self.description = _describe(model)
+        # Known sizes turn the pooling's bins into constants. Batches gain nothing on a CPU.
+        sizes = {"batch": 1, "height": description.height, "width": description.width}
+        self._one_core = open_session(model, 1, sizes)
+        self._all_cores = self._one_core
+        if threads > 1:
+            self._all_cores = open_session(model, min(threads, _MAX_THREADS_PER_PICTURE), sizes)
+
+    def run(self, pixels: NDArray[np.uint8], *, alone: bool) -> Outputs:
+        session = self._all_cores if alone else self._one_core
+        try:
+            rows = [session.run(OUTPUTS, {INPUT: picture[None]}) for picture in pixels]
+        except Exception as error:
+            raise ModelError(f"the model cannot run ({_one_line(error)})") from error
+        return Outputs(*(np.concatenate(output) for output in zip(*rows, strict=True)))
+
+
+def _describe(model: bytes) -> Description:
+    session = open_session(model, 1, optimise=False)
+    return Description.from_metadata(session.get_modelmeta().custom_metadata_map)
+
+
+def _one_line(error: Exception) -> str:
+    return " ".join(str(error).split())

@@ -1,0 +1,65 @@
+"""Results as a table, JSON lines or CSV. Each is written line by line, as results come."""
+
+import csv
+import json
+import sys
+from collections import Counter
+from collections.abc import Callable
+
+import typer
+
+from edge.result import Result
+
+Report = Callable[[Result], None]
+"""Writes one result. Making a report writes its header."""
+
+
+def printable(text: str) -> str:
+    """`text` with control characters spelled out, so that a file name cannot steer a terminal."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
+
+
+def jsonl_report() -> Report:
+    return lambda result: print(json.dumps(result.to_dict()), flush=True)
+
+
+def csv_report() -> Report:
+    print("path,status,verdict,flagged,explicit,suggestive,error")
+
+    def write(result: Result) -> None:
+        path = result.path or ""
+        # A spreadsheet would run these as formulas. With "./" the path still leads to the file.
+        if path != "-" and path.lstrip().startswith(("=", "+", "-", "@")):
+            path = f"./{path}"
+        scores = vars(result.scores).values() if result.scores else ("", "")
+        flagged = str(result.flagged).lower()
+        row = [path, result.status, result.verdict or "", flagged, *scores, result.error or ""]
+        if sys.stdout.isatty():
+            row = [printable(cell) if isinstance(cell, str) else cell for cell in row]
+        # Quoting all text keeps a name in one cell where the list separator is a semicolon.
+        csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerow(row)
+        sys.stdout.flush()
+
+    return write
+
+
+def table_report() -> Report:
+    typer.secho(f"{'VERDICT':<10}  FLAGGED  EXPLICIT  SUGGESTIVE  PATH", bold=True)
+
+    def write(result: Result) -> None:
+        path = printable(result.path or "")
+        if result.scores is None:
+            verdict = typer.style(f"{'error':<10}", fg="magenta")
+            typer.echo(f"{verdict}  {'-':<7}  {'-':>8}  {'-':>10}  {path}: ", nl=False)
+            typer.echo(printable(result.error or ""))
+            return
+        colour = "red" if result.flagged else "green" if result.verdict == "safe" else "yellow"
+        verdict = typer.style(f"{result.verdict:<10}", fg=colour)
+        scores = f"{result.scores.explicit:>8.3f}  {result.scores.suggestive:>10.3f}"
+        typer.echo(f"{verdict}  {'yes' if result.flagged else 'no':<7}  {scores}  {path}")
+
+    return write
+
+
+def summary(outcomes: Counter[str]) -> str:
+    return ", ".join(f"{outcomes[kind]} {kind}" for kind in ("flagged", "passed", "unreadable"))

@@ -1,0 +1,1 @@
+"""The default model, made on the user's machine from a shipped graph and fetched weights."""

@@ -1,0 +1,23 @@
+"""Putting the pretrained tensors into the shipped graph. `export.ship_default` writes that."""
+
+from pathlib import Path
+
+import onnx
+
+from edge.default_model.weights import pretrained_tensors
+from edge.int8.calibration import Calibration
+from edge.int8.graph import quantise
+
+GRAPH = Path(__file__).with_name("graph.onnx")
+CALIBRATION = Path(__file__).with_name("calibration.npz")
+
+
+def assemble(package: bytes, precision: str) -> bytes:
+    """The default model's ONNX file, in "fp32" or "int8"."""
+    model = onnx.load(GRAPH)
+    slots = {tensor.name: tensor for tensor in model.graph.initializer}
+    for name, values in pretrained_tensors(package).items():
+        slots[name].CopyFrom(onnx.numpy_helper.from_array(values, name))
+    if precision == "int8":
+        model = quantise(model, Calibration.load(CALIBRATION))
+    return bytes(model.SerializeToString())

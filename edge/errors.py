@@ -1,0 +1,13 @@
+"""The errors that EdgeVeil raises. Each message is one line, written for the user."""
+
+
+class EdgeVeilError(Exception):
+    """Base of the errors below."""
+
+
+class PictureError(EdgeVeilError):
+    """One picture cannot be read. Others can still be judged."""
+
+
+class ModelError(EdgeVeilError):
+    """The model cannot be fetched, loaded or run, so nothing can be judged."""

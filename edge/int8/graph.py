@@ -1,0 +1,130 @@
+"""Rewriting a float MLFF-CNN graph so that its backbone runs on integers from the pixels on.
+
+Activations are uint8 and weights int8, which is what ONNX Runtime's fastest kernels take. The
+pooling and the heads stay in float.
+"""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+import onnx
+from numpy.typing import ArrayLike, DTypeLike
+from onnx import helper, numpy_helper
+
+from edge.description import INPUT, METADATA_KEY, Description
+from edge.int8.calibration import Calibration
+from edge.int8.rounding import round_weights
+
+_CONTRIB = "com.microsoft"
+
+
+class _Coded(NamedTuple):
+    """A uint8 tensor that stands for `(code - zero) * step + remainder`."""
+
+    name: str
+    step: float
+    zero: int
+    remainder: float = 0.0
+
+
+def backbone_steps(graph: onnx.GraphProto) -> list[tuple[onnx.NodeProto, str]]:
+    """Each convolution and residual sum, with the name of its result after any ReLU6."""
+    clipped = {node.input[0]: node.output[0] for node in graph.node if node.op_type == "Clip"}
+    steps: dict[str, onnx.NodeProto] = {}
+    for node in graph.node:
+        if node.op_type == "Conv" or (node.op_type == "Add" and set(node.input) <= set(steps)):
+            steps[clipped.get(node.output[0], node.output[0])] = node
+    return [(node, result) for result, node in steps.items()]
+
+
+def quantise(model: onnx.ModelProto, calibration: Calibration) -> onnx.ModelProto:
+    """The INT8 form of a graph from `export.to_onnx`, with the same inputs and outputs."""
+    backbone = _IntegerBackbone(model.graph, calibration)
+    rest = [node for node in model.graph.node if node.output[0] not in backbone.coded]
+    nodes = _needed([*backbone.nodes, *rest], [output.name for output in model.graph.output])
+    used = {name for node in nodes for name in node.input}
+    constants = [t for t in (*model.graph.initializer, *backbone.constants) if t.name in used]
+    result = helper.make_model(
+        helper.make_graph(nodes, model.graph.name, model.graph.input, model.graph.output, constants),
+        opset_imports=[*model.opset_import, helper.make_opsetid(_CONTRIB, 1)],
+        ir_version=model.ir_version,
+    )
+    description = Description.from_metadata({p.key: p.value for p in model.metadata_props})
+    description = dataclasses.replace(description, precision="int8")
+    helper.set_model_props(result, {METADATA_KEY: description.to_json()})
+    return result
+
+
+class _IntegerBackbone:
+    """Integer nodes for the backbone, each followed by its result in float under the old name."""
+
+    def __init__(self, graph: onnx.GraphProto, calibration: Calibration) -> None:
+        self.nodes: list[onnx.NodeProto] = []
+        self.constants: list[onnx.TensorProto] = []
+        self._floats = {tensor.name: tensor for tensor in graph.initializer}
+        self._calibration = calibration
+
+        steps = backbone_steps(graph)
+        # The pixels are the first convolution's codes as they are: p / 127.5 - 1, exactly.
+        pixels = _Coded("pixels.nchw", 1 / 127.5, 128, remainder=0.5 / 127.5)
+        self.nodes.append(helper.make_node("Transpose", [INPUT], [pixels.name], perm=[0, 3, 1, 2]))
+        self.coded = {steps[0][0].input[0]: pixels}
+        for node, result in steps:
+            low, high = calibration.ranges[result]
+            step = (high - low) / 255
+            # After a ReLU6 the range is 0 to 6, so running out of codes is the activation.
+            coded = self.coded[result] = _Coded(f"{result}.codes", step, round(-low / step))
+            build = self._convolution if node.op_type == "Conv" else self._sum
+            self.nodes.append(build(node, coded))
+            self.nodes.append(helper.make_node("DequantizeLinear", self._operand(coded), [result]))
+
+    def _convolution(self, node: onnx.NodeProto, result: _Coded) -> onnx.NodeProto:
+        source = self.coded[node.input[0]]
+        weights, bias = (
+            numpy_helper.to_array(self._floats[name]).astype(np.float64) for name in node.input[1:]
+        )
+        codes, steps = round_weights(weights)
+        # Rounded weights shift each output by (rounding error . mean input); the bias takes it
+        # back. Without this, borderline scores drift enough to lose detections.
+        error = (codes * steps[:, None, None, None] - weights).sum(axis=(2, 3))
+        means = self._calibration.means[node.input[0]].reshape(-1, weights.shape[1])
+        bias -= (error * np.repeat(means, len(weights) // len(means), axis=0)).sum(axis=1)
+        bias += source.remainder * weights.sum(axis=(1, 2, 3))
+        inputs = [
+            *self._operand(source),
+            self._constant(codes, np.int8),
+            self._constant(steps, np.float32),
+            self._constant(np.zeros(len(steps)), np.int8),
+            *self._operand(result)[1:],
+            self._constant(np.rint(bias / (steps * source.step)), np.int32),
+        ]
+        convolution = helper.make_node("QLinearConv", inputs, [result.name], name=node.input[1])
+        convolution.attribute.extend(node.attribute)
+        return convolution
+
+    def _sum(self, node: onnx.NodeProto, result: _Coded) -> onnx.NodeProto:
+        inputs = [name for term in node.input for name in self._operand(self.coded[term])]
+        inputs += self._operand(result)[1:]
+        return helper.make_node("QLinearAdd", inputs, [result.name], domain=_CONTRIB)
+
+    def _operand(self, coded: _Coded) -> list[str]:
+        step, zero = self._constant(coded.step, np.float32), self._constant(coded.zero, np.uint8)
+        return [coded.name, step, zero]
+
+    def _constant(self, value: ArrayLike, dtype: DTypeLike) -> str:
+        name = f"int8.{len(self.constants)}"
+        self.constants.append(numpy_helper.from_array(np.asarray(value, dtype), name))
+        return name
+
+
+def _needed(nodes: Sequence[onnx.NodeProto], outputs: Sequence[str]) -> list[onnx.NodeProto]:
+    """The nodes, in order, that the outputs depend on."""
+    wanted = set(outputs)
+    kept = []
+    for node in reversed(nodes):
+        if wanted.intersection(node.output):
+            kept.append(node)
+            wanted.update(node.input)
+    return kept[::-1]

@@ -1,0 +1,108 @@
+"""Reading a picture as a viewer would show it."""
+
+import io
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import IO
+
+import numpy as np
+from PIL import Image, ImageOps, UnidentifiedImageError
+
+from edge.errors import PictureError
+
+Source = str | os.PathLike[str] | bytes | bytearray | Image.Image
+
+# Pillow knows many more, some of which start other programs.
+_FORMATS = ("JPEG", "PNG", "GIF", "BMP", "WEBP", "AVIF", "TIFF", "ICO")
+MAX_VIEWED_FRAMES = 8
+
+
+def open_image(source: Source) -> Image.Image:
+    """The picture, or its first frame, in RGB: upright, and with transparency put on white.
+
+    Raises `PictureError` if it cannot be read.
+    """
+    with _opened(source) as image:
+        return next(_on_backgrounds(image)).copy()
+
+
+def views(source: Source, reduce_to: int | None = None) -> Iterator[Image.Image]:
+    """The RGB pictures to judge: frames spread over an animation, on light and dark pages.
+
+    Each is valid until the next is asked for. With `reduce_to`, a JPEG is decoded at a half,
+    a quarter or an eighth of its size if both sides stay at least that long.
+    """
+    with _opened(source) as image:
+        if reduce_to and image is not source:
+            image.draft(None, (reduce_to, reduce_to))
+        # A camera's JPEG may carry depth and gain maps as further frames, which no viewer shows.
+        count = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
+        if count == 1:
+            yield from _on_backgrounds(image)
+            return
+        start = image.tell()
+        for frame in np.linspace(0, count - 1, min(count, MAX_VIEWED_FRAMES)):
+            image.seek(round(frame))
+            yield from _on_backgrounds(image)
+        if image is source:
+            image.seek(start)
+
+
+def _on_backgrounds(image: Image.Image) -> Iterator[Image.Image]:
+    image.load()
+    if image.getexif().get(Image.ExifTags.Base.Orientation, 1) != 1:
+        image = ImageOps.exif_transpose(image)
+    if image.mode.startswith("I;16"):  # Pillow's conversion would clip it to white.
+        image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
+    if image.has_transparency_data:
+        image = image.convert("RGBA")
+        if image.getchannel("A").getextrema() != (255, 255):
+            for colour in ("white", "black"):
+                page = Image.new("RGB", image.size, colour)
+                page.paste(image, mask=image)
+                yield page
+            return
+    yield image if image.mode == "RGB" else image.convert("RGB")
+
+
+@contextmanager
+def _opened(source: Source) -> Iterator[Image.Image]:
+    """Open `source`. Whatever then goes wrong in decoding it becomes a `PictureError`."""
+    if not isinstance(source, str | os.PathLike | bytes | bytearray | Image.Image):
+        raise TypeError(f"expected a path, bytes or a PIL image, not {type(source).__name__}")
+    try:
+        with ExitStack() as stack:
+            if isinstance(source, Image.Image):
+                image = source
+            elif isinstance(source, bytes | bytearray):
+                image = _identify(io.BytesIO(source))
+            else:
+                image = _identify(stack.enter_context(open(source, "rb")))
+            if 0 in image.size:
+                raise PictureError("the picture has no pixels")
+            yield image
+    except PictureError:
+        raise
+    except Exception as error:  # Damaged files make Pillow's decoders raise almost anything.
+        raise PictureError(_cause(error)) from error
+
+
+def _identify(file: IO[bytes]) -> Image.Image:
+    try:
+        return Image.open(file, formats=_FORMATS)
+    except UnidentifiedImageError:
+        if file.seekable() and file.seek(0, os.SEEK_END) == 0:
+            raise PictureError("the file is empty") from None
+        known = "JPEG, PNG, GIF, WebP, AVIF, BMP, TIFF or ICO"
+        raise PictureError(f"it is not a {known} picture, or its header is damaged") from None
+
+
+def _cause(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror:
+        return f"the file cannot be read: {error.strerror.lower()}"
+    if isinstance(error, Image.DecompressionBombError | MemoryError):
+        return f"the picture has too many pixels ({str(error) or 'out of memory'})"
+    if "truncated" in str(error).lower():
+        return "the file ends early: it is truncated"
+    return f"the picture is damaged ({error})"

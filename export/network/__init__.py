@@ -1,0 +1,1 @@
+"""MLFF-CNN (Li, Xing, Li and Hu) in PyTorch."""

@@ -10,7 +10,7 @@ from PIL import Image
 
 from edge.backends.loading import Precision, load_backend
 from edge.errors import ModelError, PictureError
-from edge.parallel import Cores, ordered_map, usable_cores
+from edge.parallel import Cores, in_chunks, ordered_map, usable_cores
 from edge.pictures import Source
 from edge.policy import Policy, Strictness
 from edge.preprocessing import preprocess
@@ -65,14 +65,16 @@ class Classifier:
         if isinstance(sources, str | bytes | os.PathLike):
             raise TypeError("classify_many takes several pictures; use classify for one")
 
-        def judge(item: Source | _Read | Result) -> Result:
+        def judge(chunk: list[Source | _Read | Result]) -> list[Result]:
+            # Decoding several and then running several is kinder to the CPU's caches.
             with self._cores.take_one():
-                read = item if isinstance(item, _Read | Result) else self._read(item)
-                return self._judge(read, alone=False)
+                reads = [s if isinstance(s, _Read | Result) else self._read(s) for s in chunk]
+                return [self._judge(read, alone=False) for read in reads]
 
         # A PIL image is read at once: its owner may close or reuse it when asked for the next.
         items = (self._read(s) if isinstance(s, Image.Image) else s for s in sources)
-        return ordered_map(judge, items, self.threads)
+        for results in ordered_map(judge, in_chunks(items, self.threads), self.threads):
+            yield from results
 
     def warm_up(self) -> None:
         """Pay the first picture's extra costs now."""

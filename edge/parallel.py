@@ -7,19 +7,31 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
+from itertools import count, islice
 from typing import TypeVar
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
-# Enough queued work that one slow picture does not leave the other workers idle.
-_AHEAD_PER_WORKER = 8
+# Enough queued work that one slow item does not leave the other workers idle.
+_AHEAD_PER_WORKER = 3
+_LARGEST_CHUNK = 8
 
 
 def usable_cores() -> int:
     if sys.platform == "linux":
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def in_chunks(items: Iterable[Item], workers: int) -> Iterator[list[Item]]:
+    """Chunks that start at one item and grow, so that a short list still reaches every worker."""
+    remaining = iter(items)
+    for index in count():
+        chunk = list(islice(remaining, min(1 + index // workers, _LARGEST_CHUNK)))
+        if not chunk:
+            return
+        yield chunk
 
 
 def ordered_map(

@@ -4,10 +4,10 @@ import io
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import IO
+from typing import IO, NamedTuple
 
 import numpy as np
-from PIL import Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
 
 from edge.errors import PictureError
 
@@ -16,6 +16,16 @@ Source = str | os.PathLike[str] | bytes | bytearray | Image.Image
 # Pillow knows many more, some of which start other programs.
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "WEBP", "AVIF", "TIFF", "ICO")
 MAX_VIEWED_FRAMES = 8
+
+Box = tuple[float, float, float, float]
+
+
+class View(NamedTuple):
+    """An upright RGB picture to judge."""
+
+    image: Image.Image
+    reduced_box: Box | None = None
+    """After reduced decoding, where the picture lies: it may end part of the way into a pixel."""
 
 
 def open_image(source: Source) -> Image.Image:
@@ -27,31 +37,49 @@ def open_image(source: Source) -> Image.Image:
         return next(_on_backgrounds(image)).copy()
 
 
-def views(source: Source, reduce_to: int | None = None) -> Iterator[Image.Image]:
-    """The RGB pictures to judge: frames spread over an animation, on light and dark pages.
+def views(source: Source, reduce_to: int | None = None) -> Iterator[View]:
+    """Frames spread over an animation, each on a light and a dark page if it is transparent.
 
-    Each is valid until the next is asked for. With `reduce_to`, a JPEG is decoded at a half,
+    A view is valid until the next is asked for. With `reduce_to`, a JPEG is decoded at a half,
     a quarter or an eighth of its size if both sides stay at least that long.
     """
     with _opened(source) as image:
-        if reduce_to and image is not source:
-            image.draft(None, (reduce_to, reduce_to))
+        box = _reduce(image, reduce_to) if reduce_to and image is not source else None
         # A camera's JPEG may carry depth and gain maps as further frames, which no viewer shows.
         count = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
         if count == 1:
-            yield from _on_backgrounds(image)
+            yield from (View(page, box) for page in _on_backgrounds(image))
             return
         start = image.tell()
         for frame in np.linspace(0, count - 1, min(count, MAX_VIEWED_FRAMES)):
             image.seek(round(frame))
-            yield from _on_backgrounds(image)
+            yield from map(View, _on_backgrounds(image))
         if image is source:
             image.seek(start)
 
 
+def _reduce(image: Image.Image, side: int) -> Box | None:
+    full_size = image.size
+    draft = image.draft(None, (side, side))
+    if draft is None or image.size == full_size:
+        return None
+    width, height = draft[1][2:]
+    orientation = _orientation(image)
+    if orientation in (5, 6, 7, 8):
+        width, height = height, width
+    # The part pixels are on the right and at the bottom, until the picture is turned upright.
+    left = -width % 1 if orientation in (2, 3, 6, 7) else 0
+    top = -height % 1 if orientation in (3, 4, 7, 8) else 0
+    return left, top, left + width, top + height
+
+
+def _orientation(image: Image.Image) -> object:
+    return image.getexif().get(ExifTags.Base.Orientation, 1)
+
+
 def _on_backgrounds(image: Image.Image) -> Iterator[Image.Image]:
     image.load()
-    if image.getexif().get(Image.ExifTags.Base.Orientation, 1) != 1:
+    if _orientation(image) != 1:
         image = ImageOps.exif_transpose(image)
     if image.mode.startswith("I;16"):  # Pillow's conversion would clip it to white.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))

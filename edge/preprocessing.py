@@ -1,27 +1,50 @@
-"""From a picture to the network's input. Scaling to -1..1 is the graph's job."""
+"""From a picture to the network's input. Scaling to -1..1 is the graph's job.
+
+A float model is the reference and takes no shortcut. Any other gets reduced JPEG decoding and
+a SIMD resize, which the fidelity gate checks together with its precision.
+"""
 
 from collections.abc import Iterator
+from importlib.util import find_spec
 
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
 from edge.description import Description
-from edge.pictures import Source, views
+from edge.pictures import Source, View, views
 
-
-def decode(source: Source, description: Description) -> Iterator[Image.Image]:
-    """The views of a picture. A float model is the reference, so it takes no shortcut."""
-    exact = description.precision == "fp32"
-    return views(source, None if exact else max(description.height, description.width))
-
-
-def resize(view: Image.Image, description: Description) -> NDArray[np.uint8]:
-    """(H, W, 3) pixels, squashed with the antialiased bilinear filter."""
-    size = (description.width, description.height)
-    return np.asarray(view.resize(size, Image.Resampling.BILINEAR))
+_HAS_SIMD_RESIZE = find_spec("cykooz_resizer") is not None
 
 
 def preprocess(source: Source, description: Description) -> NDArray[np.uint8]:
     """(views, H, W, 3) pixels."""
     return np.stack([resize(view, description) for view in decode(source, description)])
+
+
+def decode(source: Source, description: Description) -> Iterator[View]:
+    if description.precision == "fp32":
+        return views(source)
+    side = max(description.height, description.width)
+    # Pillow has no Mitchell filter (see `resize`), so it stops while the blur is negligible.
+    return views(source, side if _HAS_SIMD_RESIZE else 3 * side)
+
+
+def resize(view: View, description: Description) -> NDArray[np.uint8]:
+    """(H, W, 3) pixels, squashed with the antialiased bilinear filter or to the same effect."""
+    size = (description.width, description.height)
+    if description.precision == "fp32" or not _HAS_SIMD_RESIZE:
+        return np.asarray(view.image.resize(size, Image.Resampling.BILINEAR, view.reduced_box))
+
+    from cykooz_resizer import CropBox, FilterType, ResizeAlg, ResizeOptions, Resizer
+
+    kernel, crop = FilterType.bilinear, None
+    if view.reduced_box:
+        # Reduced decoding has averaged pixels once already. Bilinear on top of that blurs enough
+        # to fail the fidelity gate; the narrower Mitchell filter adds about the missing amount.
+        left, top, right, bottom = view.reduced_box
+        kernel, crop = FilterType.mitchell, CropBox(left, top, right - left, bottom - top)
+    resized = Image.new("RGB", size)
+    options = ResizeOptions(resize_alg=ResizeAlg.convolution(kernel), crop_box=crop)
+    Resizer().resize_pil(view.image, resized, options)
+    return np.asarray(resized)

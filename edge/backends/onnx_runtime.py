@@ -49,18 +49,29 @@ class OnnxRuntimeBackend:
         description = self.description = _describe(model)
         # Known sizes turn the pooling's bins into constants. Batches gain nothing on a CPU.
         sizes = {"batch": 1, "height": description.height, "width": description.width}
+        sizes["channels"] = 4  # Only INT8 graphs have this choice, and are faster with it.
         self._one_core = open_session(model, 1, sizes)
         self._all_cores = self._one_core
         if threads > 1:
             self._all_cores = open_session(model, min(threads, _MAX_THREADS_PER_PICTURE), sizes)
+        self._takes_rgbx = self._one_core.get_inputs()[0].shape[3:] == [4]
 
     def run(self, pixels: NDArray[np.uint8], *, alone: bool) -> Outputs:
         session = self._all_cores if alone else self._one_core
+        if self._takes_rgbx:
+            pixels = _to_rgbx(pixels)
         try:
             rows = [session.run(OUTPUTS, {INPUT: picture[None]}) for picture in pixels]
         except Exception as error:
             raise ModelError(f"the model cannot run ({_one_line(error)})") from error
         return Outputs(*(np.concatenate(output) for output in zip(*rows, strict=True)))
+
+
+def _to_rgbx(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """Reads four bytes at every third, far faster than padding. The model ignores the X."""
+    rgb = pixels.tobytes() + b"\0"
+    words = np.ndarray((len(rgb) // 3,), np.uint32, rgb, strides=(3,))
+    return words.copy().view(np.uint8).reshape(*pixels.shape[:3], 4)
 
 
 def _describe(model: bytes) -> Description:

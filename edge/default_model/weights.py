@@ -42,7 +42,21 @@ def pretrained_tensors(package: bytes) -> dict[str, NDArray[np.float32]]:
             values = codes * float(scale) + float(low)
             key, axes = _destination(name, len(shape))
             tensors[key] = np.ascontiguousarray(values.transpose(axes), np.float32)
+    _drop_unread_stem_channels(tensors)
     return tensors
+
+
+def _drop_unread_stem_channels(tensors: dict[str, NDArray[np.float32]]) -> None:
+    """The first block gives 26 of the stem's 48 channels no weight, at the costliest resolution.
+
+    Dropping 16 changes no score, and leaves the multiple of 16 that the fast kernels need.
+    """
+    reader = "backbone.blocks.0.project.weight"
+    unread = np.flatnonzero(np.abs(tensors[reader]).max(axis=(0, 2, 3)) < 1e-9)[:16]
+    tensors[reader] = np.delete(tensors[reader], unread, axis=1)
+    for layer in ("backbone.stem", "backbone.blocks.0.depthwise"):
+        for name in (f"{layer}.weight", f"{layer}.bias"):
+            tensors[name] = np.delete(tensors[name], unread, axis=0)
 
 
 def _destination(name: str, rank: int) -> tuple[str, tuple[int, ...]]:

@@ -40,7 +40,7 @@ def backbone_steps(graph: onnx.GraphProto) -> list[tuple[onnx.NodeProto, str]]:
 
 
 def quantise(model: onnx.ModelProto, calibration: Calibration) -> onnx.ModelProto:
-    """The INT8 form of a graph from `export.to_onnx`, with the same inputs and outputs."""
+    """The INT8 form of a graph from `export.to_onnx`. It also takes RGBX pixels."""
     backbone = _IntegerBackbone(model.graph, calibration)
     rest = [node for node in model.graph.node if node.output[0] not in backbone.coded]
     nodes = _needed([*backbone.nodes, *rest], [output.name for output in model.graph.output])
@@ -51,6 +51,7 @@ def quantise(model: onnx.ModelProto, calibration: Calibration) -> onnx.ModelProt
         opset_imports=[*model.opset_import, helper.make_opsetid(_CONTRIB, 1)],
         ir_version=model.ir_version,
     )
+    result.graph.input[0].type.tensor_type.shape.dim[3].dim_param = "channels"
     description = Description.from_metadata({p.key: p.value for p in model.metadata_props})
     description = dataclasses.replace(description, precision="int8")
     helper.set_model_props(result, {METADATA_KEY: description.to_json()})
@@ -67,10 +68,8 @@ class _IntegerBackbone:
         self._calibration = calibration
 
         steps = backbone_steps(graph)
-        # The pixels are the first convolution's codes as they are: p / 127.5 - 1, exactly.
-        pixels = _Coded("pixels.nchw", 1 / 127.5, 128, remainder=0.5 / 127.5)
-        self.nodes.append(helper.make_node("Transpose", [INPUT], [pixels.name], perm=[0, 3, 1, 2]))
-        self.coded = {steps[0][0].input[0]: pixels}
+        self._pixels = self._four_channel_pixels()
+        self.coded = {steps[0][0].input[0]: self._pixels}
         for node, result in steps:
             low, high = calibration.ranges[result]
             step = (high - low) / 255
@@ -80,16 +79,37 @@ class _IntegerBackbone:
             self.nodes.append(build(node, coded))
             self.nodes.append(helper.make_node("DequantizeLinear", self._operand(coded), [result]))
 
+    def _four_channel_pixels(self) -> _Coded:
+        """ONNX Runtime's fast convolution needs a multiple of four channels, and its Pad is slow.
+
+        So the graph takes RGB or RGBX, and pads only when it must.
+        """
+        rgbx = self._constant([0, 0, 0, 0, 0, 0, 0, 4], np.int64)
+        last = self._constant([0, 0, 0, 0, 0, 0, 0, 1], np.int64)
+        self.nodes += [
+            helper.make_node("Shape", [INPUT], ["pixels.channels"], start=3),
+            helper.make_node("Mul", ["pixels.channels", last], ["pixels.given"]),
+            helper.make_node("Sub", [rgbx, "pixels.given"], ["pixels.missing"]),
+            helper.make_node("Pad", [INPUT, "pixels.missing"], ["pixels.rgbx"]),
+            helper.make_node("Transpose", ["pixels.rgbx"], ["pixels.nchw"], perm=[0, 3, 1, 2]),
+        ]
+        # The pixels are the first convolution's codes as they are: p / 127.5 - 1, exactly.
+        return _Coded("pixels.nchw", 1 / 127.5, 128, remainder=0.5 / 127.5)
+
     def _convolution(self, node: onnx.NodeProto, result: _Coded) -> onnx.NodeProto:
         source = self.coded[node.input[0]]
         weights, bias = (
             numpy_helper.to_array(self._floats[name]).astype(np.float64) for name in node.input[1:]
         )
+        means = self._calibration.means[node.input[0]]
+        if source is self._pixels:
+            weights = np.pad(weights, ((0, 0), (0, 1), (0, 0), (0, 0)))
+            means = np.pad(means, (0, 1))
         codes, steps = round_weights(weights)
         # Rounded weights shift each output by (rounding error . mean input); the bias takes it
         # back. Without this, borderline scores drift enough to lose detections.
         error = (codes * steps[:, None, None, None] - weights).sum(axis=(2, 3))
-        means = self._calibration.means[node.input[0]].reshape(-1, weights.shape[1])
+        means = means.reshape(-1, weights.shape[1])  # A row for each group.
         bias -= (error * np.repeat(means, len(weights) // len(means), axis=0)).sum(axis=1)
         bias += source.remainder * weights.sum(axis=(1, 2, 3))
         inputs = [

@@ -72,6 +72,7 @@ class Classifier:
                 return [self._judge(read, alone=False) for read in reads]
 
         # A PIL image is read at once: its owner may close or reuse it when asked for the next.
+        items: Iterator[Source | _Read | Result]
         items = (self._read(s) if isinstance(s, Image.Image) else s for s in sources)
         for results in ordered_map(judge, in_chunks(items, self.threads), self.threads):
             yield from results

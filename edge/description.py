@@ -61,6 +61,7 @@ class Description:
             if version != FORMAT_VERSION:
                 raise ModelError(f"it has format version {version}; upgrade EdgeVeil to use it")
             fields["levels"] = [Level(**level) for level in fields["levels"]]
-            return cls(**{k: tuple(v) if isinstance(v, list) else v for k, v in fields.items()})
+            fields |= {key: tuple(value) for key, value in fields.items() if type(value) is list}
+            return cls(**fields)
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise ModelError(f"its description is damaged ({error})") from error

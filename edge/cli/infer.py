@@ -23,7 +23,7 @@ app = options.new_app()
 def infer(
     paths: Annotated[
         list[str],
-        typer.Argument(metavar="PATH...", help="Pictures, folders, or - for standard input."),
+        typer.Argument(metavar="PATH", help="Pictures, folders, or - for standard input."),
     ],
     model: options.ModelOption = None,
     precision: options.PrecisionOption = "auto",
@@ -54,7 +54,9 @@ def infer(
             weights=weights,
             threads=threads,
         )
-        start = reports.jsonl_report if jsonl else reports.csv_report if csv else reports.table_report
+        start = (
+            reports.jsonl_report if jsonl else reports.csv_report if csv else reports.table_report
+        )
         report = start()
         for result in _judge(classifier, paths):
             report(result if result.path is not None else dataclasses.replace(result, path=STDIN))

@@ -92,6 +92,8 @@ def _step(title: str) -> Iterator[None]:
     print(title, file=sys.stderr, flush=True)
     console = Console(stderr=True)
     columns = (SpinnerColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
         bar.add_task(title, total=None)
         yield

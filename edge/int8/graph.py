@@ -47,7 +47,9 @@ def quantise(model: onnx.ModelProto, calibration: Calibration) -> onnx.ModelProt
     used = {name for node in nodes for name in node.input}
     constants = [t for t in (*model.graph.initializer, *backbone.constants) if t.name in used]
     result = helper.make_model(
-        helper.make_graph(nodes, model.graph.name, model.graph.input, model.graph.output, constants),
+        helper.make_graph(
+            nodes, model.graph.name, model.graph.input, model.graph.output, constants
+        ),
         opset_imports=[*model.opset_import, helper.make_opsetid(_CONTRIB, 1)],
         ir_version=model.ir_version,
     )

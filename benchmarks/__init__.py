@@ -1,0 +1,1 @@
+"""Speed and quality, measured on a folder of photos. See docs/benchmarks.md."""

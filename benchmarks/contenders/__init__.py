@@ -1,0 +1,1 @@
+"""EdgeVeil and its peers, each behind the same small process interface."""

@@ -1,0 +1,77 @@
+"""The fidelity gate for the default settings: python -m benchmarks.fidelity PHOTOS..."""
+
+import io
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+import typer
+from PIL import Image, ImageOps
+
+from benchmarks.measures import photos_in, print_table
+from edge import Classifier, open_image
+from edge.pictures import Source
+from export.fidelity import BORDERLINE, Fidelity, measure_fidelity
+
+COLUMNS = ["Borderline", "Signed drift", "Absolute drift", "Detections", "Lost", "Gained", "Gate"]
+
+
+def enlarged(photo: Path, long_side: int) -> bytes:
+    """A JPEG large enough for reduced decoding."""
+    image = ImageOps.contain(open_image(photo), (long_side, long_side), Image.Resampling.LANCZOS)
+    file = io.BytesIO()
+    image.save(file, "JPEG", quality=90)
+    return file.getvalue()
+
+
+def cropped(photo: Path) -> Image.Image:
+    image = open_image(photo)
+    return ImageOps.crop(image, min(image.size) // 20)
+
+
+COPIES: dict[str, Callable[[Path], Source]] = {
+    "As they are": lambda photo: photo,
+    "Mirrored": lambda photo: ImageOps.mirror(open_image(photo)),
+    "Cropped": cropped,
+    "Enlarged to 640 px": lambda photo: enlarged(photo, 640),
+    "Enlarged to 800 px": lambda photo: enlarged(photo, 800),
+    "Enlarged to 1,080 px": lambda photo: enlarged(photo, 1080),
+    "Enlarged to 1,600 px": lambda photo: enlarged(photo, 1600),
+    "Enlarged to 4,000 px": lambda photo: enlarged(photo, 4000),
+}
+
+
+def explicit_scores(classifier: Classifier, sources: Iterable[Source]) -> list[float]:
+    scores = []
+    for result in classifier.classify_many(sources):
+        if result.scores is None:
+            raise typer.BadParameter(f"{result.path}: {result.error}")
+        scores.append(result.scores.explicit)
+    return scores
+
+
+def borderline_photos(reference: Classifier, folders: list[Path]) -> list[Path]:
+    files = photos_in(folders)
+    scores = explicit_scores(reference, files)
+    return [file for file, score in zip(files, scores, strict=True) if score > BORDERLINE]
+
+
+def row(result: Fidelity) -> list[object]:
+    drifts = (f"{result.signed_drift:+.3f}", f"{result.absolute_drift:.3f}")
+    return [result.pictures, *drifts, result.detections, result.lost, result.gained, result.outcome]
+
+
+def main(photos: list[Path]) -> None:
+    """Compare the default settings with the float model. Exits with 1 unless all rows pass."""
+    reference, default = Classifier(precision="fp32"), Classifier()
+    borderline = borderline_photos(reference, photos)
+    results = {}
+    for name, make in COPIES.items():
+        copies = [make(photo) for photo in borderline]
+        before, after = explicit_scores(reference, copies), explicit_scores(default, copies)
+        results[name] = measure_fidelity(before, after)
+    print_table(["Photos", *COLUMNS], ([name, *row(result)] for name, result in results.items()))
+    raise typer.Exit(any(result.outcome != "passed" for result in results.values()))
+
+
+if __name__ == "__main__":
+    typer.run(main)

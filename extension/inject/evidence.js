@@ -1,0 +1,72 @@
+/** Getting a loaded `<img>` judged, from the pixels on the page wherever they can be read. */
+const judgeImage = (() => {
+  const ANIMATION_MARKER = /^GIF8|^.PNG.*acTL|^RIFF.{4}WEBPVP8X.*ANIM|^.{4}ftyp.{0,32}avis/s;
+
+  /**
+   * @param {PageToWorker} request
+   * @returns {Promise<WorkerToPage>}
+   */
+  const ask = (request) => chrome.runtime.sendMessage(request);
+
+  /**
+   * @param {string} dataUrl
+   * @returns {Promise<Outcome>}
+   */
+  async function judgeData(dataUrl) {
+    const answer = await ask({ type: "judge-data", dataUrl });
+    return "outcome" in answer ? answer.outcome : "unreadable";
+  }
+
+  /**
+   * A canvas gets only an animation's first frame. Its file, from the cache, has them all.
+   * @param {string} url
+   * @returns {Promise<string | null>}
+   */
+  async function animationAt(url) {
+    const response = await fetch(url, { cache: "force-cache" }).catch(() => null);
+    if (!response?.ok) return null;
+    const file = await response.blob();
+    const head = new Uint8Array(await file.slice(0, 16_384).arrayBuffer());
+    if (!ANIMATION_MARKER.test(String.fromCharCode(...head))) return null;
+    const reader = new FileReader();
+    reader.readAsDataURL(file);
+    await new Promise((resolve) => reader.addEventListener("loadend", resolve));
+    return String(reader.result);
+  }
+
+  /**
+   * @param {string} svg
+   * @returns {Promise<Outcome>}
+   */
+  async function judgeSvg(svg) {
+    const copy = new Image();
+    copy.src = `data:image/svg+xml,${encodeURIComponent(svg)}`;
+    const pixels = await copy.decode().then(
+      () => pixelsOf(copy),
+      () => null,
+    );
+    return pixels ? judgeData(pixels) : "unreadable";
+  }
+
+  /**
+   * @param {HTMLImageElement} image
+   * @returns {Promise<Outcome>}
+   */
+  return async (image) => {
+    const { currentSrc: url, naturalWidth: width, naturalHeight: height } = image;
+    const pixels = await pixelsOf(image);
+    if (!pixels) {
+      const answer = await ask({
+        type: "judge-address",
+        url,
+        width,
+        height,
+        scaled: hasSrcset(image),
+      });
+      return "svg" in answer ? judgeSvg(answer.svg) : answer.outcome;
+    }
+    const outcome = await judgeData(pixels);
+    const animation = outcome === "passed" && (await animationAt(url));
+    return animation ? judgeData(animation) : outcome;
+  };
+})();

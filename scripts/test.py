@@ -1,0 +1,50 @@
+"""Installs what the tests need into .venv and node_modules, then runs them.
+
+python3 scripts/test.py [PYTEST ARGUMENTS]
+"""
+
+import os
+import platform
+import shutil
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def run(*command: str | Path) -> None:
+    if status := subprocess.run(command, cwd=ROOT).returncode:
+        sys.exit(status)
+
+
+def is_root_on_debian() -> bool:
+    if sys.platform != "linux":
+        return False
+    return os.geteuid() == 0 and platform.freedesktop_os_release()["ID"] == "debian"
+
+
+def install_chromium() -> None:
+    if is_root_on_debian():
+        run("apt-get", "update", "-qq")
+        run("apt-get", "install", "-y", "-qq", "--no-install-recommends", "chromium")
+    else:
+        run(PYTHON, "-m", "playwright", "install", "--no-shell", "chromium")
+
+
+def main() -> None:
+    npm = shutil.which("npm") or sys.exit("The tests need npm, which is part of Node.js.")
+    if not PYTHON.exists():
+        venv.create(ROOT / ".venv", with_pip=True)
+    print("Installing what the tests need. PyTorch makes the first time slow.", flush=True)
+    run(PYTHON, "-m", "pip", "install", "--quiet", "--editable", ".[dev]")
+    run(npm, "install", "--no-audit", "--no-fund", "--ignore-scripts", "--loglevel=error")
+    if not shutil.which("chromium"):
+        install_chromium()
+    run(PYTHON, "-m", "pytest", *sys.argv[1:])
+
+
+if __name__ == "__main__":
+    main()

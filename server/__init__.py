@@ -1,0 +1,1 @@
+"""The local server that relays verdicts. It keeps nothing and fetches nothing."""

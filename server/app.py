@@ -1,0 +1,62 @@
+"""The HTTP API and the status page. See docs/server.md."""
+
+from flask import Flask, Response, jsonify, render_template
+from werkzeug.exceptions import HTTPException, InternalServerError, MethodNotAllowed
+
+from edge import Classifier, ModelError
+from server import guards, uploads
+from server.extension_folder import EXTENSION_FOLDER
+
+_HEADERS = {
+    "Cache-Control": "no-store",
+    "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def create_app(classifier: Classifier) -> Flask:
+    app = Flask(__name__)
+    app.json.sort_keys = False  # type: ignore[attr-defined]
+    # Size comes first: after any other refusal, Cheroot reads the rest of the body into memory.
+    for check in (uploads.check_declared_size, guards.check_host, guards.check_origin):
+        app.before_request(check)
+    app.after_request(uploads.discard_rest_after)
+    health = {
+        "status": "ok",
+        "model": classifier.description.name,
+        "backend": classifier.backend.name,
+        "precision": classifier.description.precision,
+        "strictness": classifier.policy.strictness,
+        "threshold": classifier.policy.explicit_threshold,
+    }
+
+    @app.get("/")
+    def status_page() -> str:
+        return render_template("status.html", health=health, extension=EXTENSION_FOLDER)
+
+    @app.get("/v1/health")
+    def get_health() -> Response:
+        return jsonify(health)
+
+    @app.post("/v1/classify")
+    def classify() -> tuple[Response, int]:
+        try:
+            result = classifier.classify(uploads.read_picture())
+        except ModelError as error:
+            raise InternalServerError(str(error)) from error
+        return jsonify(result.to_dict()), 200 if result.status == "ok" else 422
+
+    @app.errorhandler(HTTPException)
+    def error_as_json(error: HTTPException) -> tuple[Response, int]:
+        response = jsonify(status="error", error=error.description)
+        if isinstance(error, MethodNotAllowed):
+            response.allow.update(error.valid_methods or ())
+        return response, error.code or 500
+
+    @app.after_request
+    def add_headers(response: Response) -> Response:
+        response.headers.update(_HEADERS)
+        return response
+
+    return app

@@ -1,0 +1,32 @@
+"""Who may talk to the server: programs on this machine, extensions, and its own page."""
+
+import ipaddress
+import re
+
+from flask import request
+from werkzeug.exceptions import Forbidden
+
+_HOST_AND_PORT = re.compile(r"(?:\[([^\]]+)\]|([^:]+))(?::\d+)?")
+_EXTENSION_ORIGIN = re.compile(r"(chrome|moz)-extension://[\w-]+")
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return host.lower() == "localhost" or ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return False
+
+
+def check_host() -> None:
+    """A site whose name has been pointed at 127.0.0.1 still sends its own name as the Host."""
+    match = _HOST_AND_PORT.fullmatch(request.headers.get("Host", ""))
+    if match is None or not is_loopback(match[1] or match[2]):
+        raise Forbidden("the Host header must be localhost or a loopback address")
+
+
+def check_origin() -> None:
+    """Browsers name the calling page in Origin, and a page cannot change that."""
+    origin = request.headers.get("Origin")
+    own = f"{request.scheme}://{request.headers['Host']}"
+    if origin is not None and origin != own and not _EXTENSION_ORIGIN.fullmatch(origin):
+        raise Forbidden("web pages may not use this server")

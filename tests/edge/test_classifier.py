@@ -1,0 +1,99 @@
+import itertools
+import json
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import onnx
+import pytest
+from PIL import Image
+
+from edge import Classifier, ModelError
+from edge.default_model.cache import default_model
+from tests.support.commands import run
+from tests.support.photos import NAMES, SAMPLES, photo
+
+FILES = [SAMPLES / name for name in NAMES]
+
+
+def test_a_path_its_bytes_and_its_image_score_the_same(classifier):
+    path = SAMPLES / "chelsea.png"
+    results = [classifier.classify(s) for s in (path, str(path), path.read_bytes(), photo(path))]
+    assert len({result.scores for result in results}) == 1
+    assert [result.path for result in results] == [str(path), str(path), None, None]
+
+
+def test_the_callers_image_is_left_as_it_was(classifier):
+    with Image.open(SAMPLES / "retina.jpg") as image:
+        classifier.classify(image)
+        assert image.size == (1411, 1411)
+
+
+def test_many_keep_their_order_and_scores(classifier, tmp_path):
+    sources = [*FILES, tmp_path / "missing.jpg", b"junk"] * 8
+    expected = [classifier.classify(source) for source in sources]
+    assert list(classifier.classify_many(sources)) == expected
+    with ThreadPoolExecutor(6) as pool:
+        assert list(pool.map(classifier.classify, sources)) == expected
+
+
+def test_many_may_be_endless(classifier):
+    results = classifier.classify_many(itertools.cycle(FILES))
+    assert [r.status for r in itertools.islice(results, 5)] == ["ok"] * 5
+
+
+def test_many_images_may_be_closed_once_given(classifier):
+    def opened():
+        for file in FILES:
+            with Image.open(file) as image:
+                yield image
+
+    expected = [classifier.classify(photo(file)) for file in FILES]
+    assert list(classifier.classify_many(opened())) == expected
+
+
+def test_wrong_types_are_the_callers_error(classifier):
+    with pytest.raises(TypeError, match="ndarray"):
+        classifier.classify(np.zeros((8, 8, 3), np.uint8))
+    with pytest.raises(TypeError, match="several"):
+        list(classifier.classify_many("a.jpg"))
+
+
+def described(model, **changes):
+    entry = model.metadata_props[0]
+    entry.value = json.dumps(json.loads(entry.value) | changes)
+
+
+def poisoned(model):
+    bias = next(t for t in model.graph.initializer if t.name == "classifier.bias")
+    bias.raw_data = np.full(5, np.nan, np.float32).tobytes()
+
+
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        (lambda model: model.ClearField("metadata_props"), "no EdgeVeil description"),
+        (lambda model: described(model, format_version=99), "format version 99"),
+        (lambda model: described(model, explicit_labels=["typo"]), "description is damaged"),
+        (lambda model: model.graph.ClearField("node"), "cannot load"),
+        (poisoned, "one probability for each"),
+    ],
+)
+def test_a_bad_model_gives_no_verdict(tmp_path, damage, message):
+    model = onnx.load_from_string(default_model("int8"))
+    damage(model)
+    onnx.save(model, tmp_path / "model.onnx")
+    with pytest.raises(ModelError, match=message):
+        Classifier(tmp_path / "model.onnx").classify(photo())
+
+
+def test_the_runtime_is_light_and_leaves_no_telemetry_behind(tmp_path, classifier, monkeypatch):
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    # ONNX Runtime keeps quiet by itself where it sees signs of a CI service.
+    monkeypatch.delenv("CI", raising=False)
+    code = "import sys, edge; edge.Classifier().warm_up(); print(*sys.modules)"
+    home = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path)}
+    loaded = set(run(sys.executable, "-c", code, env=home).stdout.split())
+    assert "onnxruntime" in loaded
+    assert not loaded & {"torch", "flask", "onnx", "server", "export"}
+    assert list(tmp_path.iterdir()) == []

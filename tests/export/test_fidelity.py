@@ -1,0 +1,50 @@
+import pytest
+
+from benchmarks.fidelity import COPIES, explicit_scores
+from export.fidelity import BORDERLINE, measure_fidelity
+
+
+@pytest.mark.parametrize(
+    ("candidate", "outcome"),
+    [
+        ([0.49, 0.53] * 25, "passed"),
+        ([0.48] * 50, "failed"),
+        ([0.54] * 50, "failed"),
+        ([0.41, 0.61] * 25, "failed"),
+        ([float("nan")] * 50, "failed"),
+        ([0.51] * 49, "not checked"),
+    ],
+)
+def test_the_gate(candidate, outcome):
+    # Easy pictures are left out, so they cannot water the drift down.
+    easy = [0.01] * 500
+    result = measure_fidelity([0.51] * len(candidate) + easy, candidate + easy)
+    assert result.outcome == outcome
+
+
+def test_lost_and_gained_detections_are_counted():
+    result = measure_fidelity([0.6, 0.6, 0.7, 0.4], [0.4, 0.4, 0.7, 0.6])
+    assert (result.detections, result.lost, result.gained) == (3, 2, 1)
+
+
+def test_float_scores_match_the_reference(known, reference):
+    for result, expected in zip(reference.classify_many(known), known.values(), strict=True):
+        scores = (result.scores.explicit, result.scores.suggestive)
+        assert scores == pytest.approx(expected, abs=0.002), result.path
+
+
+@pytest.mark.parametrize(
+    ("copies", "simd"),
+    [
+        ("As they are", True),
+        ("Enlarged to 800 px", True),
+        ("Enlarged to 1,600 px", True),
+        ("Enlarged to 1,600 px", False),
+    ],
+)
+def test_the_defaults_pass_the_gate(known, reference, classifier, copies, simd, monkeypatch):
+    if not simd:
+        monkeypatch.setattr("edge.preprocessing._HAS_SIMD_RESIZE", False)
+    files = [COPIES[copies](path) for path, scores in known.items() if scores[0] > BORDERLINE]
+    result = measure_fidelity(explicit_scores(reference, files), explicit_scores(classifier, files))
+    assert result.outcome == "passed", result

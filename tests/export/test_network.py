@@ -1,0 +1,57 @@
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+from PIL import Image
+from torch.nn.functional import adaptive_avg_pool2d
+
+from export.network.mlff import MlffCnn
+from export.network.mobilenet import MobileNetV2
+from export.network.pooling import SpatialPyramidPool
+from tests.support.commands import run
+from tests.support.photos import pixels
+
+
+def test_pooling_by_hand():
+    features = torch.arange(16.0).reshape(1, 1, 4, 4)
+    assert SpatialPyramidPool()(features).tolist() == [[7.5, 2.5, 4.5, 10.5, 12.5]]
+
+
+@pytest.mark.parametrize("size", [(1, 1), (2, 3), (7, 7), (14, 9)])
+def test_pooling_equals_adaptive_pooling(size):
+    features = torch.randn(2, 3, *size, generator=torch.Generator().manual_seed(0))
+    bins = torch.cat([adaptive_avg_pool2d(features, n).flatten(2) for n in (1, 2)], dim=2)
+    torch.testing.assert_close(SpatialPyramidPool()(features), bins.transpose(1, 2).flatten(1))
+
+
+@pytest.mark.parametrize(("levels", "channels"), [((5,), 1792), ((3, 1), 24 + 48)])
+def test_any_levels_can_be_fused_and_the_head_can_learn(levels, channels):
+    torch.manual_seed(0)
+    network = MlffCnn(MobileNetV2(), MobileNetV2.level_channels, 2, levels)
+    logits, fused = network(torch.tensor(pixels("coffee.png", 64, 96))[None])
+    assert fused.shape == (1, 5 * channels)
+    logits[0, 0].backward()
+    assert network.fusion.output.weight.grad.any()
+
+
+def test_the_default_model_gives_nsfwjs_own_scores(network, reference):
+    # The last is a harmless picture that the model takes for explicit.
+    batch = np.stack([pixels(n) for n in ("astronaut.png", "chelsea.png", "microaneurysms.png")])
+    done = run(
+        shutil.which("node"), Path(__file__).with_name("nsfwjs_scores.cjs"), input=batch.tobytes()
+    )
+    assert done.returncode == 0, done.stderr
+    answers = [json.loads(line) for line in done.stdout.splitlines()]
+    theirs = [[answer[label] for label in reference.description.labels] for answer in answers]
+
+    with torch.no_grad():
+        logits, _ = network(torch.tensor(batch))
+    np.testing.assert_allclose(logits.softmax(1), theirs, atol=2e-4)
+    np.testing.assert_allclose(reference.backend.run(batch, alone=True)[0], theirs, atol=2e-4)
+    for picture, answer in zip(batch, answers, strict=True):
+        scores = reference.classify(Image.fromarray(picture)).scores
+        assert scores.explicit == pytest.approx(answer["porn"] + answer["hentai"], abs=2e-4)
+        assert scores.suggestive == pytest.approx(answer["sexy"], abs=2e-4)

@@ -1,0 +1,84 @@
+from collections import Counter
+
+import numpy as np
+import onnx
+import pytest
+import torch
+
+from edge import Classifier
+from edge.backends.onnx_runtime import open_session
+from edge.default_model.assemble import GRAPH
+from edge.default_model.cache import default_model
+from edge.int8.graph import quantise
+from export.calibration import calibrate
+from export.network.default import default_description
+from export.to_onnx import to_onnx
+from tests.support.commands import run
+from tests.support.photos import NAMES, photo, pixels
+
+SHAPES = [(1, 224, 224), (3, 64, 64), (2, 225, 223), (1, 97, 351), (1, 480, 270)]
+
+
+def batch_of(count, height, width):
+    return np.stack([pixels(name, height, width) for name in NAMES[:count]])
+
+
+def outputs(model, batch):
+    return open_session(model, 2).run(None, {"pixels": batch})
+
+
+def test_onnx_equals_pytorch_with_a_fusion_head_that_counts(network):
+    torch.manual_seed(0)
+    for parameter in network.fusion.parameters():
+        torch.nn.init.normal_(parameter, std=0.03)
+    model = to_onnx(network, default_description(network))
+    onnx.checker.check_model(model, full_check=True)
+    for shape in SHAPES:
+        batch = batch_of(*shape)
+        with torch.no_grad():
+            logits, levels = network(torch.tensor(batch))
+        probabilities, exported_levels = outputs(model.SerializeToString(), batch)
+        np.testing.assert_allclose(probabilities, logits.softmax(1), atol=1e-4)
+        np.testing.assert_allclose(exported_levels, levels, atol=1e-3)
+        assert np.abs(probabilities - outputs(default_model("fp32"), batch)[0]).max() > 0.005
+
+    batch = batch_of(6, 224, 224)
+    int8 = quantise(model, calibrate(model, batch))
+    fast, exact = (outputs(m.SerializeToString(), batch)[0] for m in (int8, model))
+    assert np.abs(fast - exact).mean() < 0.03
+
+
+def test_the_shipped_graph_is_a_fresh_export(network):
+    """If this fails after a change to the network, run export.ship_default."""
+    fresh = to_onnx(network, default_description(network))
+    shipped = onnx.load_from_string(default_model("fp32"))
+    assert shipped.metadata_props == fresh.metadata_props
+    # The exporter's arithmetic on shapes varies with its version.
+    layers = [Counter(node.op_type for node in m.graph.node) for m in (shipped, fresh)]
+    for kind in ("Conv", "Clip", "MatMul", "Gemm"):
+        assert layers[0][kind] == layers[1][kind]
+    for shape in SHAPES:
+        both = [outputs(m.SerializeToString(), batch_of(*shape)) for m in (shipped, fresh)]
+        for ours, theirs in zip(*both, strict=True):
+            np.testing.assert_allclose(ours, theirs, atol=1e-5)
+
+
+def test_the_shipped_graph_holds_no_weights():
+    tensors = onnx.load(GRAPH).graph.initializer
+    assert sum(len(t.raw_data) + 4 * len(t.float_data) for t in tensors) < 1000
+
+
+@pytest.mark.parametrize("precision", ["fp32", "int8"])
+def test_an_exported_file_serves_as_a_model(tmp_path, precision):
+    path = tmp_path / "model.onnx"
+    assert run("edge-export", "onnx", "-o", path, "--precision", precision).returncode == 0
+    onnx.checker.check_model(path)
+    assert Classifier(path).classify(photo()) == Classifier(precision=precision).classify(photo())
+
+
+def test_an_unwritable_output_is_one_line(tmp_path, reference):
+    done = run("edge-export", "onnx", "-o", tmp_path)
+    assert (done.returncode, done.stderr) == (
+        2,
+        f"error: cannot write {tmp_path}: Is a directory\n",
+    )

@@ -1,0 +1,42 @@
+import threading
+
+import pytest
+from werkzeug.serving import make_server
+
+from benchmarks.fidelity import COPIES, explicit_scores
+from edge import Classifier
+from export.fidelity import BORDERLINE, measure_fidelity
+from server.app import create_app
+from tests.support.extension import set_port
+
+NEXT = """async (url) => {
+  const image = Object.assign(new Image(), { src: url });
+  document.body.replaceChildren(image);
+  while (!["passed", "flagged"].includes(image.dataset.edgeveil)) await new Promise(requestAnimationFrame);
+}"""
+
+
+class RecordingClassifier(Classifier):
+    def classify(self, source):
+        self.latest = super().classify(source)
+        return self.latest
+
+
+@pytest.mark.parametrize("copies", ["As they are","Enlarged to 800 px","Enlarged to 1,600 px", "Enlarged to 4,000 px"])
+def test_scores_through_the_browser_pass_the_gate(known, reference, browser, site, show, copies):
+    files = [COPIES[copies](path) for path, scores in known.items() if scores[0] > BORDERLINE]
+    recorder = RecordingClassifier()
+    server = make_server("127.0.0.1", 0, create_app(recorder), threaded=True)
+    threading.Thread(target=server.serve_forever, daemon=True).start()
+    set_port(browser, server.port)
+    page = show("")
+    scores = []
+    for index, file in enumerate(files):
+        content = file if isinstance(file, bytes) else file.read_bytes()
+        site.routes[f"/{index}.jpg"] = ({"Content-Type": "image/jpeg"}, content)
+        page.evaluate(NEXT, f"/{index}.jpg")
+        scores.append(recorder.latest.scores.explicit)
+    server.shutdown()
+    result = measure_fidelity(explicit_scores(reference, files), scores)
+    print(result)
+    assert result.outcome == "passed", result

@@ -1,0 +1,57 @@
+"""The installed commands, run as a user runs them."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from pathlib import Path
+
+BIN = Path(sys.executable).parent
+ROOT = Path(__file__).parents[2]
+
+
+def run(command, *arguments, env=None, folder=BIN, **options):
+    options.setdefault("text", "input" not in options)
+    return subprocess.run(
+        [folder / command, *map(str, arguments)],
+        env=os.environ | (env or {}),
+        capture_output=True,
+        timeout=180,
+        **options,
+    )
+
+
+class Server:
+    def __init__(self, *arguments, port=0, folder=BIN, cwd=None):
+        self.process = subprocess.Popen(
+            [folder / "edge-serve", "--port", str(port), *map(str, arguments)],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            cwd=cwd,
+            # A shell's background jobs inherit an ignored Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        )
+        self.greeting = ""
+        while "Ctrl-C" not in self.greeting:
+            line = self.process.stdout.readline()
+            assert line, self.process.stderr.read()
+            self.greeting += line
+        self.url, port = re.search(r"(http://.+:(\d+))/", self.greeting).groups()
+        self.port = int(port)
+
+    def stop(self, how=signal.SIGINT):
+        self.process.send_signal(how)
+        return self.process.communicate(timeout=30)
+
+
+@contextmanager
+def serving(*arguments, **options):
+    server = Server(*arguments, **options)
+    try:
+        yield server
+    finally:
+        if server.process.returncode is None:
+            server.stop()

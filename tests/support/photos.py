@@ -1,0 +1,29 @@
+"""Harmless photos: scikit-image's samples."""
+
+import io
+from importlib.resources import files
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+SAMPLES = Path(str(files("skimage"))) / "data"
+NAMES = ("astronaut.png", "chelsea.png", "coffee.png", "rocket.jpg", "retina.jpg", "camera.png")
+
+# The cat scores about 0.02 and the coffee under 0.001, so this threshold flags one of them.
+HIGHER, LOWER, BETWEEN = "chelsea.png", "coffee.png", 0.005
+
+
+def photo(name="astronaut.png"):
+    with Image.open(SAMPLES / name) as image:
+        return Image.fromarray(np.asarray(image.convert("RGB")))
+
+
+def pixels(name, height=224, width=224):
+    return np.array(photo(name).resize((width, height), Image.Resampling.BILINEAR))
+
+
+def encoded(image, format="PNG", **options):
+    file = io.BytesIO()
+    image.save(file, format, **options)
+    return file.getvalue()

@@ -1,0 +1,37 @@
+"""The plain install, outside the checkout, with only what it declares."""
+
+import json
+import sys
+import urllib.request
+import venv
+from pathlib import Path
+
+from tests.support.commands import ROOT, run, serving
+from tests.support.photos import HIGHER, SAMPLES
+
+
+def test_a_wheel_works_without_torch(tmp_path, classifier, monkeypatch):
+    monkeypatch.delenv("PYTHONPATH", raising=False)
+    monkeypatch.setenv("EDGEVEIL_CACHE", str(tmp_path / "cache"))
+    built = run(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT)
+    assert built.returncode == 0, built.stderr
+    venv.create(tmp_path / "venv", with_pip=True)
+    there = {"folder": tmp_path / "venv" / "bin", "cwd": tmp_path}
+    installed = run("pip", "install", *tmp_path.glob("*.whl"), **there)
+    assert installed.returncode == 0, installed.stderr
+    assert "No module named 'torch'" in run("python", "-c", "import torch", **there).stderr
+
+    record = json.loads(run("edge-infer", "--jsonl", SAMPLES / HIGHER, **there).stdout)
+    assert record == classifier.classify(SAMPLES / HIGHER).to_dict()
+    assert run("edge-export", "onnx", "-o", "model.onnx", **there).returncode == 0
+    with serving(**there) as server:
+        direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+        answer = direct.open(f"{server.url}/v1/classify", (SAMPLES / HIGHER).read_bytes())
+        assert json.load(answer)["scores"] == record["scores"]
+        assert direct.open(f"{server.url}/static/status.js").status == 200
+        assert b"EdgeVeil is running" in direct.open(server.url).read()
+
+    (folder,) = (Path(s.strip()) for s in server.greeting.splitlines() if s.endswith("/extension"))
+    assert folder.is_relative_to(tmp_path)
+    carried, ours = ({p.relative_to(f) for p in f.rglob("*")} for f in (folder, ROOT / "extension"))
+    assert carried == ours

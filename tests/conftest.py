@@ -49,5 +49,3 @@ def known():
             PHOTOS / row["path"]: (float(row["porn"]) + float(row["hentai"]), float(row["sexy"]))
             for row in csv.DictReader(file)
         }
-
-

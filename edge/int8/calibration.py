@@ -13,10 +13,11 @@ _FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class Calibration:
-    """By tensor name: the range to cover, and each channel's mean over all pictures."""
+    """By tensor name: the range to cover, and each channel's mean and what to add to its bias."""
 
     ranges: dict[str, tuple[float, float]]
     means: dict[str, NDArray[np.float32]]
+    offsets: dict[str, NDArray[np.float32]]
 
     def save(self, path: Path) -> None:
         names = list(self.ranges)
@@ -27,6 +28,7 @@ class Calibration:
             ranges=[self.ranges[name] for name in names],
             channels=[len(self.means[name]) for name in names],
             means=np.concatenate([self.means[name] for name in names]),
+            offsets=np.concatenate([self.offsets[name] for name in names]),
         )
 
     @classmethod
@@ -36,5 +38,9 @@ class Calibration:
                 raise ModelError(f"{path} has format version {stored['format_version']}")
             names = stored["names"].tolist()
             ranges = [(low, high) for low, high in stored["ranges"].tolist()]
-            means = np.split(stored["means"], np.cumsum(stored["channels"])[:-1])
-        return cls(dict(zip(names, ranges, strict=True)), dict(zip(names, means, strict=True)))
+            ends = np.cumsum(stored["channels"])[:-1]
+            means, offsets = (
+                dict(zip(names, np.split(stored[key], ends), strict=True))
+                for key in ("means", "offsets")
+            )
+        return cls(dict(zip(names, ranges, strict=True)), means, offsets)

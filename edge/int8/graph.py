@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 import numpy as np
 import onnx
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike, DTypeLike, NDArray
 from onnx import helper, numpy_helper
 
-from edge.description import INPUT, METADATA_KEY, Description
+from edge.description import INPUT, METADATA_KEY, OUTPUTS, Description
 from edge.int8.calibration import Calibration
 from edge.int8.rounding import round_weights
 
@@ -39,11 +39,16 @@ def backbone_steps(graph: onnx.GraphProto) -> list[tuple[onnx.NodeProto, str]]:
     return [(node, result) for result, node in steps.items()]
 
 
-def quantise(model: onnx.ModelProto, calibration: Calibration) -> onnx.ModelProto:
-    """The INT8 form of a graph from `export.to_onnx`. It also takes RGBX pixels."""
+def quantise(
+    model: onnx.ModelProto, calibration: Calibration, keep: Sequence[str] = ()
+) -> onnx.ModelProto:
+    """The INT8 form of a graph from `export.to_onnx`. It also takes RGBX pixels.
+
+    The backbone tensors named in `keep` stay available in float, to be measured.
+    """
     backbone = _IntegerBackbone(model.graph, calibration)
     rest = [node for node in model.graph.node if node.output[0] not in backbone.coded]
-    nodes = _needed([*backbone.nodes, *rest], [output.name for output in model.graph.output])
+    nodes = _needed([*backbone.nodes, *rest], [*OUTPUTS, *keep])
     used = {name for node in nodes for name in node.input}
     constants = [t for t in (*model.graph.initializer, *backbone.constants) if t.name in used]
     result = helper.make_model(
@@ -77,8 +82,10 @@ class _IntegerBackbone:
             step = (high - low) / 255
             # After a ReLU6 the range is 0 to 6, so running out of codes is the activation.
             coded = self.coded[result] = _Coded(f"{result}.codes", step, round(-low / step))
-            build = self._convolution if node.op_type == "Conv" else self._sum
-            self.nodes.append(build(node, coded))
+            if node.op_type == "Conv":
+                self.nodes.append(self._convolution(node, coded, calibration.offsets[result]))
+            else:
+                self.nodes.append(self._sum(node, coded))
             self.nodes.append(helper.make_node("DequantizeLinear", self._operand(coded), [result]))
 
     def _four_channel_pixels(self) -> _Coded:
@@ -98,7 +105,9 @@ class _IntegerBackbone:
         # The pixels are the first convolution's codes as they are: p / 127.5 - 1, exactly.
         return _Coded("pixels.nchw", 1 / 127.5, 128, remainder=0.5 / 127.5)
 
-    def _convolution(self, node: onnx.NodeProto, result: _Coded) -> onnx.NodeProto:
+    def _convolution(
+        self, node: onnx.NodeProto, result: _Coded, offset: NDArray[np.float32]
+    ) -> onnx.NodeProto:
         source = self.coded[node.input[0]]
         weights, bias = (
             numpy_helper.to_array(self._floats[name]).astype(np.float64) for name in node.input[1:]
@@ -113,7 +122,7 @@ class _IntegerBackbone:
         error = (codes * steps[:, None, None, None] - weights).sum(axis=(2, 3))
         means = means.reshape(-1, weights.shape[1])  # A row for each group.
         bias -= (error * np.repeat(means, len(weights) // len(means), axis=0)).sum(axis=1)
-        bias += source.remainder * weights.sum(axis=(1, 2, 3))
+        bias += offset + source.remainder * weights.sum(axis=(1, 2, 3))
         inputs = [
             *self._operand(source),
             self._constant(codes, np.int8),

@@ -12,17 +12,26 @@ from tests.support.extension import set_port
 NEXT = """async (url) => {
   const image = Object.assign(new Image(), { src: url });
   document.body.replaceChildren(image);
-  while (!["passed", "flagged"].includes(image.dataset.edgeveil)) await new Promise(requestAnimationFrame);
+  while ((image.dataset.edgeveil ?? "waiting") === "waiting") {
+    await new Promise(requestAnimationFrame);
+  }
 }"""
 
 
 class RecordingClassifier(Classifier):
+    def __init__(self):
+        super().__init__()
+        self.results = []
+
     def classify(self, source):
-        self.latest = super().classify(source)
-        return self.latest
+        result = super().classify(source)
+        self.results.append(result)
+        return result
 
 
-@pytest.mark.parametrize("copies", ["As they are","Enlarged to 800 px","Enlarged to 1,600 px", "Enlarged to 4,000 px"])
+@pytest.mark.parametrize(
+    "copies", ["As they are", "Enlarged to 800 px", "Enlarged to 1,600 px", "Enlarged to 4,000 px"]
+)
 def test_scores_through_the_browser_pass_the_gate(known, reference, browser, site, show, copies):
     files = [COPIES[copies](path) for path, scores in known.items() if scores[0] > BORDERLINE]
     recorder = RecordingClassifier()
@@ -35,8 +44,7 @@ def test_scores_through_the_browser_pass_the_gate(known, reference, browser, sit
         content = file if isinstance(file, bytes) else file.read_bytes()
         site.routes[f"/{index}.jpg"] = ({"Content-Type": "image/jpeg"}, content)
         page.evaluate(NEXT, f"/{index}.jpg")
-        scores.append(recorder.latest.scores.explicit)
+        scores.append(recorder.results.pop().scores.explicit)
     server.shutdown()
     result = measure_fidelity(explicit_scores(reference, files), scores)
-    print(result)
     assert result.outcome == "passed", result

@@ -1,0 +1,31 @@
+"""Speed beside the peers, on Linux: python -m benchmarks.speed PHOTOS"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from benchmarks.commands import time_commands
+from benchmarks.contenders.process import PEERS, install_peers
+from benchmarks.measures import photos_in
+from benchmarks.race import race
+from benchmarks.stages import time_stages
+
+
+def main(
+    photos: list[Path],
+    rounds: Annotated[int, typer.Option(min=1, help="Passes over the photos.")] = 10,
+    peer: Annotated[list[str] | None, typer.Option(help=f"Only these of {PEERS}.")] = None,
+) -> None:
+    """Install the peers in benchmarks/contenders, and measure everything in one run."""
+    files = photos_in(photos)
+    if unknown := set(peer or ()) - set(PEERS):
+        raise typer.BadParameter(f"no such peer: {', '.join(unknown)}")
+    install_peers()
+    race(files, peer or list(PEERS), rounds)
+    time_stages(files, rounds)
+    time_commands(files, rounds)
+
+
+if __name__ == "__main__":
+    typer.run(main)

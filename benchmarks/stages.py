@@ -1,0 +1,30 @@
+"""Where one picture's time goes."""
+
+import time
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.measures import percentiles_ms, print_table
+from edge import Classifier
+from edge.preprocessing import decode, resize
+
+
+def time_stages(files: list[Path], rounds: int) -> None:
+    classifier = Classifier()
+    classifier.warm_up()
+    clocks = []
+    for file in files * rounds:
+        start = time.perf_counter()
+        views = decode(file, classifier.description)
+        view = next(views)
+        decoded = time.perf_counter()
+        pixels = resize(view, classifier.description)
+        resized = time.perf_counter()
+        classifier.backend.run(pixels[None], alone=True)
+        clocks.append((start, decoded, resized, time.perf_counter()))
+    stages = zip(("Read and decode", "Resize", "Network"), np.diff(clocks).T, strict=True)
+    print_table(
+        ["Stage, milliseconds", "Median", "p95", "p99"],
+        ([name, *percentiles_ms(seconds)] for name, seconds in stages),
+    )

@@ -65,14 +65,13 @@ class Classifier:
         if isinstance(sources, str | bytes | os.PathLike):
             raise TypeError("classify_many takes several pictures; use classify for one")
 
-        def judge(chunk: list[Source | _Read | Result]) -> list[Result]:
+        def judge(chunk: Iterable[Source | _Read | Result]) -> list[Result]:
             # Decoding several and then running several is kinder to the CPU's caches.
             with self._cores.take_one():
                 reads = [s if isinstance(s, _Read | Result) else self._read(s) for s in chunk]
                 return [self._judge(read, alone=False) for read in reads]
 
         # A PIL image is read at once: its owner may close or reuse it when asked for the next.
-        items: Iterator[Source | _Read | Result]
         items = (self._read(s) if isinstance(s, Image.Image) else s for s in sources)
         for results in ordered_map(judge, in_chunks(items, self.threads), self.threads):
             yield from results

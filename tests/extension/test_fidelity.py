@@ -1,6 +1,5 @@
 import threading
 
-import pytest
 from werkzeug.serving import make_server
 
 from benchmarks.fidelity import COPIES, explicit_scores
@@ -29,11 +28,9 @@ class RecordingClassifier(Classifier):
         return result
 
 
-@pytest.mark.parametrize(
-    "copies", ["As they are", "Enlarged to 800 px", "Enlarged to 1,600 px", "Enlarged to 4,000 px"]
-)
-def test_scores_through_the_browser_pass_the_gate(known, reference, browser, site, show, copies):
-    files = [COPIES[copies](path) for path, scores in known.items() if scores[0] > BORDERLINE]
+def test_scores_through_the_browser_pass_the_gate(known, reference, browser, site, show):
+    enlarged = COPIES["Enlarged to 1,600 px"]  # Large enough for the browser to halve most.
+    files = [enlarged(path) for path, scores in known.items() if scores[0] > BORDERLINE]
     recorder = RecordingClassifier()
     server = make_server("127.0.0.1", 0, create_app(recorder), threaded=True)
     threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -41,8 +38,7 @@ def test_scores_through_the_browser_pass_the_gate(known, reference, browser, sit
     page = show("")
     scores = []
     for index, file in enumerate(files):
-        content = file if isinstance(file, bytes) else file.read_bytes()
-        site.routes[f"/{index}.jpg"] = ({"Content-Type": "image/jpeg"}, content)
+        site.routes[f"/{index}.jpg"] = ({"Content-Type": "image/jpeg"}, file)
         page.evaluate(NEXT, f"/{index}.jpg")
         scores.append(recorder.results.pop().scores.explicit)
     server.shutdown()

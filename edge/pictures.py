@@ -84,10 +84,12 @@ def _on_backgrounds(image: Image.Image) -> Iterator[Image.Image]:
     if image.mode.startswith("I;16"):  # Pillow's conversion would clip it to white.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.has_transparency_data:
-        image = image.convert("RGBA")
+        if image.mode != "RGBA":
+            image = image.convert("RGBA")
         if image.getchannel("A").getextrema() != (255, 255):
+            page = Image.new("RGB", image.size)
             for colour in ("white", "black"):
-                page = Image.new("RGB", image.size, colour)
+                page.paste(colour, (0, 0, *page.size))
                 page.paste(image, mask=image)
                 yield page
             return

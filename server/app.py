@@ -1,5 +1,7 @@
 """The HTTP API and the status page. See docs/server.md."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 from flask import Flask, Response, jsonify, render_template
 from werkzeug.exceptions import HTTPException, InternalServerError, MethodNotAllowed
 
@@ -22,6 +24,8 @@ def create_app(classifier: Classifier) -> Flask:
     for check in (uploads.check_declared_size, guards.check_host, guards.check_origin):
         app.before_request(check)
     app.after_request(uploads.discard_rest_after)
+    # The allocator keeps memory for each thread that has decoded a large picture, so few do.
+    judges = ThreadPoolExecutor(classifier.threads)
     health = {
         "status": "ok",
         "model": classifier.description.name,
@@ -42,7 +46,7 @@ def create_app(classifier: Classifier) -> Flask:
     @app.post("/v1/classify")
     def classify() -> tuple[Response, int]:
         try:
-            result = classifier.classify(uploads.read_picture())
+            result = judges.submit(classifier.classify, uploads.read_picture()).result()
         except ModelError as error:
             raise InternalServerError(str(error)) from error
         return jsonify(result.to_dict()), 200 if result.status == "ok" else 422

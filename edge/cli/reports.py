@@ -25,6 +25,7 @@ def jsonl_report() -> Report:
 
 def csv_report() -> Report:
     print("path,status,verdict,flagged,explicit,suggestive,error")
+    on_terminal = sys.stdout.isatty()
 
     def write(result: Result) -> None:
         path = result.path or ""
@@ -34,7 +35,7 @@ def csv_report() -> Report:
         scores = vars(result.scores).values() if result.scores else ("", "")
         flagged = str(result.flagged).lower()
         row = [path, result.status, result.verdict or "", flagged, *scores, result.error or ""]
-        if sys.stdout.isatty():
+        if on_terminal:
             row = [printable(cell) if isinstance(cell, str) else cell for cell in row]
         # Quoting all text keeps a name in one cell where the list separator is a semicolon.
         csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerow(row)
@@ -45,18 +46,21 @@ def csv_report() -> Report:
 
 def table_report() -> Report:
     typer.secho(f"{'VERDICT':<10}  FLAGGED  EXPLICIT  SUGGESTIVE  PATH", bold=True)
+    on_terminal = sys.stdout.isatty()
 
     def write(result: Result) -> None:
-        path = printable(result.path or "")
         if result.scores is None:
-            verdict = typer.style(f"{'error':<10}", fg="magenta")
-            typer.echo(f"{verdict}  {'-':<7}  {'-':>8}  {'-':>10}  {path}: ", nl=False)
-            typer.echo(printable(result.error or ""))
-            return
-        colour = "red" if result.flagged else "green" if result.verdict == "safe" else "yellow"
-        verdict = typer.style(f"{result.verdict:<10}", fg=colour)
-        scores = f"{result.scores.explicit:>8.3f}  {result.scores.suggestive:>10.3f}"
-        typer.echo(f"{verdict}  {'yes' if result.flagged else 'no':<7}  {scores}  {path}")
+            colour = "magenta"
+            rest = f"{'-':<7}  {'-':>8}  {'-':>10}  {result.path}: {result.error}"
+        else:
+            colour = "red" if result.flagged else "green" if result.verdict == "safe" else "yellow"
+            scores = f"{result.scores.explicit:>8.3f}  {result.scores.suggestive:>10.3f}"
+            rest = f"{'yes' if result.flagged else 'no':<7}  {scores}  {result.path}"
+        verdict = f"{result.verdict or 'error':<10}"
+        if on_terminal:
+            verdict = typer.style(verdict, fg=colour)
+        # Not typer.echo, which would write past the progress bar and over it.
+        print(f"{verdict}  {printable(rest)}", flush=True)
 
     return write
 

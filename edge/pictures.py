@@ -2,12 +2,13 @@
 
 import io
 import os
+import struct
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO, NamedTuple
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from edge.errors import PictureError
 
@@ -16,6 +17,17 @@ Source = str | os.PathLike[str] | bytes | bytearray | Image.Image
 # Pillow knows many more, some of which start other programs.
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "WEBP", "AVIF", "TIFF", "ICO")
 MAX_VIEWED_FRAMES = 8
+
+# By EXIF orientation. Pillow's own helper also rewrites the EXIF, which fails if that is odd.
+_TO_UPRIGHT: dict[object, Image.Transpose] = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 
 Box = tuple[float, float, float, float]
 
@@ -34,7 +46,9 @@ def open_image(source: Source) -> Image.Image:
     Raises `PictureError` if it cannot be read.
     """
     with _opened(source) as image:
-        return next(_on_backgrounds(image)).copy()
+        shown = next(_on_backgrounds(image)).copy()
+    shown.info.clear()  # With its EXIF, it would be turned a second time.
+    return shown
 
 
 def views(source: Source, reduce_to: int | None = None) -> Iterator[View]:
@@ -74,13 +88,18 @@ def _reduce(image: Image.Image, side: int) -> Box | None:
 
 
 def _orientation(image: Image.Image) -> object:
-    return image.getexif().get(ExifTags.Base.Orientation, 1)
+    try:
+        return image.getexif().get(ExifTags.Base.Orientation, 1)
+    except (SyntaxError, struct.error):  # Viewers show a picture whose EXIF is damaged.
+        return 1
 
 
 def _on_backgrounds(image: Image.Image) -> Iterator[Image.Image]:
     image.load()
-    if _orientation(image) != 1:
-        image = ImageOps.exif_transpose(image)
+    if (turn := _TO_UPRIGHT.get(_orientation(image))) is not None:
+        image = image.transpose(turn)
+    if image.mode in ("I", "F"):  # Any guess at their range could judge a blank picture.
+        raise PictureError("pictures with 32-bit or signed samples are not supported")
     if image.mode.startswith("I;16"):  # Pillow's conversion would clip it to white.
         image = Image.fromarray((np.asarray(image) >> 8).astype(np.uint8))
     if image.has_transparency_data:

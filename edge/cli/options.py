@@ -49,9 +49,11 @@ def new_app() -> typer.Typer:
 
 @contextmanager
 def exit_on_error() -> Iterator[None]:
-    """Turn a wrong option or a model that cannot run into one line and exit status 2."""
+    """Turn a wrong option, a model that cannot run or a full disk into one line and status 2."""
     try:
         yield
-    except (EdgeVeilError, ValueError) as error:
+    except BrokenPipeError:  # Typer ends quietly, as `| head` expects.
+        raise
+    except (EdgeVeilError, OSError, ValueError) as error:
         print(f"error: {printable(str(error))}", file=sys.stderr)
         raise typer.Exit(2) from error

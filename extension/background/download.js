@@ -3,7 +3,7 @@
 const TIMEOUT_MS = 30_000;
 
 /**
- * The file, or null if the site refuses. Rejects if it cannot be reached.
+ * The file, or null if the site gives none. Rejects if it cannot be reached.
  *
  * This worker may reach addresses that the page may not, so it sends no cookies, and follows a
  * redirect only to the public internet.
@@ -17,7 +17,12 @@ export async function download(url) {
     fetch(url, { credentials: "omit", signal: AbortSignal.timeout(TIMEOUT_MS), ...options });
   let response = await get({ redirect: "manual" });
   if (response.type === "opaqueredirect") response = await get({ targetAddressSpace: "public" });
-  return response.ok ? response.blob() : null;
+  // A motion-JPEG stream would never end.
+  if (response.ok && !response.headers.get("Content-Type")?.startsWith("multipart/")) {
+    return response.blob();
+  }
+  response.body?.cancel();
+  return null;
 }
 
 /**

@@ -3,7 +3,13 @@
 Element.prototype.attachShadow = new Proxy(Element.prototype.attachShadow, {
   apply(attachShadow, /** @type {Element} */ host, parameters) {
     const root = Reflect.apply(attachShadow, host, parameters);
-    host.dispatchEvent(new Event("edgeveil-shadow-root"));
+    const type = "edgeveil-shadow-root";
+    // Nothing listens above a host that is off the page. relatedTarget carries it across worlds.
+    if (host.isConnected || host.getRootNode() instanceof ShadowRoot) {
+      host.dispatchEvent(new Event(type));
+    } else {
+      document.dispatchEvent(new FocusEvent(type, { relatedTarget: host }));
+    }
     return root;
   },
 });

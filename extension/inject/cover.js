@@ -6,13 +6,41 @@ const cover = (() => {
   /** @type {WeakMap<Element, Outcome>} */
   const marks = new WeakMap();
 
-  // cover.css reaches shadow roots only as a user style sheet, which may come after a paint.
-  const shadowSheet = new CSSStyleSheet();
-  shadowSheet.replaceSync(`@layer edgeveil { img:not([${attribute}="passed"]) {
-    filter: contrast(0) blur(24px) !important; transition: none !important } }`);
+  // For where the manifest's cover.css does not reach: shadow roots, and frames without a script.
+  const rule = `@layer edgeveil { img:not([${attribute}="passed"]) {
+    filter: contrast(0) blur(24px) !important; transition: none !important } }`;
+  /** @type {WeakMap<Document, CSSStyleSheet>} A sheet cannot be shared between documents. */
+  const sheets = new WeakMap();
+
+  /** @param {Document | ShadowRoot} root */
+  function extendTo(root) {
+    const home = root.ownerDocument ?? /** @type {Document} */ (root);
+    if (root === document || !home.defaultView) return;
+    let sheet = sheets.get(home);
+    if (!sheet) {
+      sheet = new home.defaultView.CSSStyleSheet();
+      sheet.replaceSync(rule);
+      sheets.set(home, sheet);
+    }
+    if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets.push(sheet);
+  }
+
+  // Only this extension's scripts can see a property that they put on a node.
+  const hasScript = Symbol.for("edgeveil.has-script");
+  Reflect.set(document, hasScript, true);
+
+  /**
+   * Two frames' scripts must not mark one element, or each would undo the other for ever.
+   * @param {Node} node
+   */
+  function isOurs(node) {
+    const home = node.ownerDocument ?? /** @type {Document} */ (node);
+    return home === document || (home.defaultView !== null && !Reflect.get(home, hasScript));
+  }
 
   /** @param {Element} element */
   function restore(element) {
+    if (!isOurs(element)) return;
     const mark = marks.get(element) ?? null;
     if (element.getAttribute(attribute) === mark) return;
     if (mark) element.setAttribute(attribute, mark);
@@ -21,6 +49,8 @@ const cover = (() => {
 
   return {
     attribute,
+    extendTo,
+    isOurs,
     restore,
     /**
      * @param {Element} element
@@ -29,10 +59,6 @@ const cover = (() => {
     set(element, outcome) {
       marks.set(element, outcome);
       restore(element);
-    },
-    /** @param {ShadowRoot} root */
-    extendTo(root) {
-      if (!root.adoptedStyleSheets.includes(shadowSheet)) root.adoptedStyleSheets.push(shadowSheet);
     },
   };
 })();

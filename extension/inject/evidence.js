@@ -1,7 +1,5 @@
 /** Getting a loaded `<img>` judged, from the pixels on the page wherever they can be read. */
 const judgeImage = (() => {
-  const ANIMATION_MARKER = /^GIF8|^.PNG.*acTL|^RIFF.{4}WEBPVP8X.*ANIM|^.{4}ftyp.{0,32}avis/s;
-
   /**
    * @param {PageToWorker} request
    * @returns {Promise<WorkerToPage>}
@@ -15,23 +13,6 @@ const judgeImage = (() => {
   async function judgeData(dataUrl) {
     const answer = await ask({ type: "judge-data", dataUrl });
     return "outcome" in answer ? answer.outcome : "unreadable";
-  }
-
-  /**
-   * A canvas gets only an animation's first frame. Its file, from the cache, has them all.
-   * @param {string} url
-   * @returns {Promise<string | null>}
-   */
-  async function animationAt(url) {
-    const response = await fetch(url, { cache: "force-cache" }).catch(() => null);
-    if (!response?.ok) return null;
-    const file = await response.blob();
-    const head = new Uint8Array(await file.slice(0, 16_384).arrayBuffer());
-    if (!ANIMATION_MARKER.test(String.fromCharCode(...head))) return null;
-    const reader = new FileReader();
-    reader.readAsDataURL(file);
-    await new Promise((resolve) => reader.addEventListener("loadend", resolve));
-    return String(reader.result);
   }
 
   /**

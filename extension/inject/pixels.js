@@ -4,7 +4,7 @@
  */
 const hasSrcset = (image) => Boolean(image.srcset || image.closest("picture"));
 
-/** A loaded `<img>` as a lossless data: URL, or null if it is another site's. */
+/** A loaded `<img>` as a data: URL, or null if it is another site's. */
 const pixelsOf = (() => {
   // The browser's own resizing blurs enough to fail the fidelity gate. Exact halving does not, as
   // long as the picture stays three times the model's size.
@@ -21,6 +21,12 @@ const pixelsOf = (() => {
     const { width, height } = bitmap ?? drawing;
     bitmap?.close();
     return { width, height };
+  }
+
+  /** @param {Uint8ClampedArray} rgba */
+  function isOpaque(rgba) {
+    for (let alpha = 3; alpha < rgba.length; alpha += 4) if (rgba[alpha] !== 255) return false;
+    return true;
   }
 
   /** @param {number} side */
@@ -40,7 +46,10 @@ const pixelsOf = (() => {
     context.imageSmoothingQuality = "medium";
     try {
       context.drawImage(image, 0, 0, canvas.width, canvas.height);
-      return canvas.toDataURL();
+      const { data } = context.getImageData(0, 0, canvas.width, canvas.height);
+      // Encoding a large PNG would stall the page. At full quality, JPEG keeps all the chroma.
+      const asJpeg = Math.max(width, height) > MIN_SIDE && isOpaque(data);
+      return asJpeg ? canvas.toDataURL("image/jpeg", 1) : canvas.toDataURL();
     } catch {
       return null;
     }

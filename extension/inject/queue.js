@@ -21,7 +21,7 @@ const queue = (() => {
       }
       advance();
     },
-    { rootMargin: "100%" },
+    { rootMargin: "100%", scrollMargin: "300px" },
   );
 
   function advance() {

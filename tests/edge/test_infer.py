@@ -122,3 +122,9 @@ def test_a_terminal_gets_a_progress_bar_and_the_results_stay_clean(album):
             shown += block
     assert b"3/3" in shown
     assert len([json.loads(line) for line in process.communicate()[0].splitlines()]) == 3
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+def test_a_full_disk_is_an_error_not_a_traceback():
+    done = run("/bin/sh", "-c", '"$0" --jsonl "$1" >/dev/full', BIN / "edge-infer", SAMPLES / LOWER)
+    assert (done.returncode, done.stderr) == (2, "error: [Errno 28] No space left on device\n")

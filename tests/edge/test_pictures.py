@@ -33,7 +33,16 @@ def turned(image, orientation, format, **options):
 @pytest.mark.parametrize("orientation", STORED)
 def test_exif_rotation_is_undone(orientation, format):
     upright = photo(HIGHER).resize((90, 60))
-    assert np.array_equal(open_image(turned(upright, orientation, format, lossless=True)), upright)
+    opened = open_image(turned(upright, orientation, format, lossless=True))
+    assert np.array_equal(opened, upright)
+    assert np.array_equal(open_image(opened), upright)
+
+
+@pytest.mark.parametrize("exif", [b"garbage!garbage", b"II*\0"])
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "WEBP"])
+def test_damaged_exif_is_ignored(classifier, format, exif):
+    damaged = encoded(photo(), format, dpi=(72, 72), exif=b"Exif\0\0" + exif)
+    assert classifier.classify(damaged) == classifier.classify(encoded(photo(), format))
 
 
 @pytest.mark.parametrize("simd", [True, False])
@@ -103,9 +112,11 @@ def test_the_worst_frame_counts(classifier, format):
         (encoded(photo(), "JPEG")[:9000], "truncated"),
         (encoded(photo())[:9000], "truncated"),
         (encoded(photo(), "EPS"), "not a JPEG"),
+        (encoded(photo().convert("F"), "TIFF"), "32-bit"),
+        (encoded(photo().convert("I"), "TIFF"), "32-bit"),
         (encoded(Image.new("1", (20_000, 20_000))), "too many pixels"),
     ],
-    ids=["empty", "html", "jpeg", "png", "eps", "huge"],
+    ids=["empty", "html", "jpeg", "png", "eps", "float", "integer", "huge"],
 )
 def test_an_unreadable_file_names_its_cause(content, cause):
     with pytest.raises(PictureError, match=cause):

@@ -112,3 +112,55 @@ def test_a_second_download_is_not_redirected_into_this_machine(show, site, other
     page = show(f'<img src="{other_site.url}/bait.png">')
     page.wait_for_selector("[data-edgeveil=unreadable]")
     assert "/fine.png?private" not in site.requests
+
+
+@pytest.mark.parametrize("source", ["src=javascript:false", 'srcdoc=""', "src=/never"])
+def test_a_frame_written_to_before_it_loads(show, source):
+    writing = f"<script>d = frames[0].document; d.write('{INNER}'); d.close()</script>"
+    expect_looks(show(FRAME.format(source) + writing), "covered", "clear")
+
+
+@pytest.mark.parametrize("destination", ["document", "frames[0].document"])
+def test_a_root_made_off_the_page(show, destination):
+    page = show(FRAME.format("srcdoc='<body style=margin:0>'"))
+    mode = "closed" if destination == "document" else "open"
+    page.evaluate(f"""() => {{
+      const host = Object.assign(document.createElement("div"), {{ style: "display: flex" }});
+      host.attachShadow({{ mode: "{mode}" }}).innerHTML = '{PAIR_HERE}';
+      {destination}.body.prepend(host);
+    }}""")
+    expect_looks(page, "blurred", "clear")
+
+
+@pytest.mark.parametrize(
+    "reload",
+    [
+        "first.src = 'changing.png'",
+        "first.remove(); first.src += ''; await first.decode(); body.append(first)",
+        "next.src = 'changing.png'; await next.decode(); first.replaceWith(next)",
+        "first.src = 'fine.png'; await first.decode(); first.src = 'changing.png'",
+    ],
+)
+def test_an_address_that_gives_a_new_picture_does_not_keep_its_verdict(
+    show, site, pictures, reload
+):
+    uncached = {"Content-Type": "image/png", "Cache-Control": "no-store"}
+    site.routes["/changing.png"] = (uncached, pictures["/fine.png"][1])
+    page = show('<img src="changing.png">')
+    expect_looks(page, "clear")
+    site.routes["/changing.png"] = (uncached, pictures["/flagged.png"][1])
+    names = "const { body, images: [first] } = document, next = new Image()"
+    page.evaluate(f"async () => {{ {names}; {reload} }}")
+    expect_looks(page, "blurred")
+
+
+def test_a_picture_is_never_requested_again_with_cookies(show, site, pictures):
+    cookies = []
+
+    def captcha(request):
+        cookies.append(request.headers["Cookie"])
+        return {"Cache-Control": "no-store"}, pictures["/fine.png"][1]
+
+    site.routes["/captcha"] = captcha
+    expect_looks(show('<img src="captcha">', **{"Set-Cookie": "session=1"}), "clear")
+    assert cookies.count("session=1") == 1

@@ -3,8 +3,14 @@ const imageSurface = (() => {
   /** @type {WeakMap<HTMLImageElement, string>} The address that an image's mark speaks for. */
   const examined = new WeakMap();
 
-  /** @param {HTMLImageElement} image */
-  function examine(image) {
+  /**
+   * Even an unchanged address is judged afresh: it may give another picture this time.
+   * @param {Element} element
+   */
+  function examine(element) {
+    const image = /** @type {HTMLImageElement} */ (element);
+    // Its root hears nothing of a load that happens while the image is off the page.
+    image.addEventListener("load", imageSurface);
     if (!image.complete) {
       examined.delete(image);
       queue.cancel(image);
@@ -36,7 +42,7 @@ const imageSurface = (() => {
 
   return {
     selector: "img",
-    attributes: ["src", "srcset", "sizes", "media", "type"],
+    attributes: ["src", "srcset", "sizes", "media", "type", "crossorigin", "referrerpolicy"],
     events: ["load", "error"],
 
     found(element) {
@@ -47,14 +53,15 @@ const imageSurface = (() => {
     },
 
     mutated({ target }) {
-      const picture = target instanceof HTMLSourceElement ? target.parentElement : target;
-      if (target instanceof HTMLImageElement) examine(target);
-      else if (picture instanceof HTMLPictureElement)
-        picture.querySelectorAll("img").forEach(examine);
+      const element = /** @type {Element} */ (target);
+      const picture = element.localName === "source" ? element.parentElement : element;
+      if (element.localName === "img") examine(element);
+      else if (picture?.localName === "picture") picture.querySelectorAll("img").forEach(examine);
     },
 
     handleEvent({ target }) {
-      if (target instanceof HTMLImageElement) examine(target);
+      const element = /** @type {Element} */ (target);
+      if (element.localName === "img") examine(element);
     },
   };
 })();

@@ -11,6 +11,7 @@ from benchmarks.measures import percentiles_ms, print_table
 # Long enough for the last contender's threads to stop spinning.
 _SETTLE_SECONDS = 0.2
 _STARTS = 3
+_WAYS = ("loop", "folder", "per core")
 
 
 class Contender:
@@ -19,7 +20,7 @@ class Contender:
     def __init__(self, name: str, files: list[Path]) -> None:
         self.name, self._count = name, len(files)
         self.latencies: list[float] = []
-        self._rates: dict[str, list[float]] = {"loop": [], "folder": [], "per core": []}
+        self._rates: dict[str, list[float]] = {way: [] for way in _WAYS}
 
         starts = []
         for _ in range(1 + _STARTS):
@@ -53,10 +54,9 @@ class Contender:
 
 def race(files: list[Path], peers: list[str], rounds: int) -> None:
     """The contenders take turns at each measurement, so that a noisy machine slows them alike."""
-    ways = ("loop", "folder", "per core")
     contenders = [Contender(name, files) for name in (*OURS, *peers)]
     for _ in range(rounds):
-        for way in ways:
+        for way in _WAYS:
             for contender in contenders:
                 contender.time(way)
     for contender in contenders:
@@ -68,7 +68,7 @@ def race(files: list[Path], peers: list[str], rounds: int) -> None:
     )
     print_table(
         ["Pictures a second", "In a loop", "Its call for many", "A worker per core"],
-        ([c.name, *(f"{c.rate(way):.0f}" for way in ways)] for c in contenders),
+        ([c.name, *(f"{c.rate(way):.0f}" for way in _WAYS)] for c in contenders),
     )
     print_table(
         ["", "Start-up, s", "Peak MB in a loop", "Peak MB in its call for many"],
@@ -89,7 +89,7 @@ def race(files: list[Path], peers: list[str], rounds: int) -> None:
             [
                 peer.name,
                 f"{median(ours.latencies) / median(peer.latencies):.2f}",
-                *(f"{ours.rate('folder') / peer.rate(way):.1f}" for way in ways),
+                *(f"{ours.rate('folder') / peer.rate(way):.1f}" for way in _WAYS),
             ]
             for peer in contenders[len(OURS) :]
         ),

@@ -10,17 +10,16 @@ import sys
 import time
 from collections.abc import Callable
 from functools import partial
+from typing import Literal
 
 One = Callable[[str], object]
 Many = Callable[[list[str]], object]
 
 
-def edgeveil(threads: int, precision: str = "auto") -> tuple[One, Many]:
+def edgeveil(threads: int, precision: Literal["auto", "fp32"] = "auto") -> tuple[One, Many]:
     import edge
 
-    classifier = edge.Classifier(
-        precision="fp32" if precision == "fp32" else "auto", threads=threads or None
-    )
+    classifier = edge.Classifier(precision=precision, threads=threads or None)
     return classifier.classify, lambda files: list(classifier.classify_many(files))
 
 

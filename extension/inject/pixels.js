@@ -23,8 +23,9 @@ const pixelsOf = (() => {
     return { width, height };
   }
 
-  /** @param {Uint8ClampedArray} rgba */
-  function isOpaque(rgba) {
+  /** @param {CanvasRenderingContext2D} context */
+  function isOpaque(context) {
+    const rgba = context.getImageData(0, 0, context.canvas.width, context.canvas.height).data;
     for (let alpha = 3; alpha < rgba.length; alpha += 4) if (rgba[alpha] !== 255) return false;
     return true;
   }
@@ -46,9 +47,8 @@ const pixelsOf = (() => {
     context.imageSmoothingQuality = "medium";
     try {
       context.drawImage(image, 0, 0, canvas.width, canvas.height);
-      const { data } = context.getImageData(0, 0, canvas.width, canvas.height);
       // Encoding a large PNG would stall the page. At full quality, JPEG keeps all the chroma.
-      const asJpeg = Math.max(width, height) > MIN_SIDE && isOpaque(data);
+      const asJpeg = Math.max(width, height) > MIN_SIDE && isOpaque(context);
       return asJpeg ? canvas.toDataURL("image/jpeg", 1) : canvas.toDataURL();
     } catch {
       return null;

@@ -3,7 +3,7 @@ const queue = (() => {
   const AT_ONCE = 6;
   const RETRY_MS = 2000;
 
-  /** @typedef {{judge: () => Promise<Outcome>}} Job */
+  /** @typedef {() => Promise<Outcome>} Job */
   /** @type {WeakMap<Element, Job>} An element's newest job: an older one's answer is dropped. */
   const jobs = new WeakMap();
   /** @type {Set<Element>} */
@@ -40,7 +40,7 @@ const queue = (() => {
   async function run(element, job) {
     running += 1;
     // A message fails if the worker was stopped in the middle of it.
-    const outcome = await job.judge().catch(() => /** @type {const} */ ("waiting"));
+    const outcome = await job().catch(() => /** @type {const} */ ("waiting"));
     running -= 1;
     if (jobs.get(element) === job) {
       cover.set(element, outcome);
@@ -79,11 +79,11 @@ const queue = (() => {
     cancel,
     /**
      * @param {Element} element
-     * @param {() => Promise<Outcome>} judge
+     * @param {Job} job
      */
-    add(element, judge) {
+    add(element, job) {
       cancel(element);
-      jobs.set(element, { judge });
+      jobs.set(element, job);
       nearScreen.observe(element);
     },
   };

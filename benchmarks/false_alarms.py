@@ -7,15 +7,15 @@ import typer
 
 from benchmarks.measures import photos_in, print_table
 from edge import Classifier
-from edge.policy import Policy, Strictness
+from edge.policy import Strictness
 
 
 def main(folders: list[Path]) -> None:
-    """Count the pictures flagged in each folder, by default and in float."""
+    """Count the pictures that the network flags in each folder, by default and in float."""
     rows = []
-    for classifier in (Classifier(), Classifier(precision="fp32")):
+    for classifier in (Classifier(covert=False), Classifier(precision="fp32", covert=False)):
         description = classifier.description
-        policies = [Policy.for_model(description, level) for level in get_args(Strictness)]
+        policies = [classifier.policy_for(level) for level in get_args(Strictness)]
         for folder in folders:
             scores = [r.scores for r in classifier.classify_many(photos_in([folder])) if r.scores]
             counts = [sum(policy.decide(one)[1] for one in scores) for policy in policies]

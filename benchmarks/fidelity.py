@@ -61,7 +61,8 @@ def main(photos: list[Path], model: Path | None = None, engine: Path | None = No
 
     --model or --engine names another form of the default model to compare.
     """
-    reference, candidate = Classifier(precision="fp32"), Classifier(model, engine=engine)
+    reference = Classifier(precision="fp32", covert=False)
+    candidate = Classifier(model, engine=engine, covert=False)
     borderline = borderline_photos(reference, photos)
     results = {}
     for name, make in COPIES.items():

@@ -82,15 +82,17 @@ def race(files: list[Path], peers: list[str], rounds: int) -> None:
             for c in contenders
         ),
     )
-    ours = contenders[0]
-    print_table(
-        ["EdgeVeil over", "Median latency", "Its loop", "Its call for many", "Its worker per core"],
-        (
-            [
-                peer.name,
-                f"{median(ours.latencies) / median(peer.latencies):.2f}",
-                *(f"{ours.rate('folder') / peer.rate(way):.1f}" for way in _WAYS),
-            ]
-            for peer in contenders[len(OURS) :]
-        ),
-    )
+    for ours in contenders[:2]:
+        ways = ["Its loop", "Its call for many", "Its worker per core"]
+        print_table(
+            [f"{ours.name} over", "Median latency", *ways],
+            (
+                [
+                    other.name,
+                    f"{median(ours.latencies) / median(other.latencies):.2f}",
+                    *(f"{ours.rate('folder') / other.rate(way):.1f}" for way in _WAYS),
+                ]
+                for other in (contenders[1], *contenders[len(OURS) :])
+                if other is not ours
+            ),
+        )

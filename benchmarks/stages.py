@@ -13,6 +13,7 @@ from edge.preprocessing import decode, resize
 def time_stages(files: list[Path], rounds: int) -> None:
     classifier = Classifier()
     classifier.warm_up()
+    assert classifier.covert
     clocks = []
     for file in files * rounds:
         start = time.perf_counter()
@@ -21,9 +22,12 @@ def time_stages(files: list[Path], rounds: int) -> None:
         decoded = time.perf_counter()
         pixels = resize(view, classifier.description.sizes[0], classifier.description)
         resized = time.perf_counter()
-        classifier.backend.start(pixels[None], alone=True)()
-        clocks.append((start, decoded, resized, time.perf_counter()))
-    stages = zip(("Read and decode", "Resize", "Network"), np.diff(clocks).T, strict=True)
+        outputs = classifier.backend.start(pixels[None], alone=True)()
+        run = time.perf_counter()
+        classifier.covert.worst(classifier.covert.describe(pixels[None]), outputs.levels)
+        clocks.append((start, decoded, resized, run, time.perf_counter()))
+    names = ("Read and decode", "Resize", "Network", "Covert score")
+    stages = zip(names, np.diff(clocks).T, strict=True)
     print_table(
         ["Stage, milliseconds", "Median", "p95", "p99"],
         ([name, *percentiles_ms(seconds)] for name, seconds in stages),

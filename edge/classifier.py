@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +21,14 @@ from edge.policy import Policy, Strictness
 from edge.preprocessing import preprocess
 from edge.result import Result
 from edge.scoring import worst_scores
+
+if TYPE_CHECKING:
+    from edge.covert.scorer import CovertScorer
+
+_SWITCHED_OFF = "it was switched off"
+_OTHER_NETWORK = (
+    "the covert model was trained with another network; `edge-train covert` makes one for this one"
+)
 
 
 class _Read(NamedTuple):
@@ -40,6 +50,9 @@ class Classifier:
     package named by `weights`, or else fetches. `threshold` replaces the strictness level's
     explicit threshold. `threads` is the number of cores to use.
 
+    `covert=False` skips the covert score, `covert_model` is a file from `edge-train covert` in
+    place of the default, and `explain` adds an `explanation` of that score to each result.
+
     Raises `ModelError` if the model cannot be had or run, and `ValueError` for a wrong option.
     """
 
@@ -53,14 +66,33 @@ class Classifier:
         threshold: float | None = None,
         weights: str | os.PathLike[str] | None = None,
         threads: int | None = None,
+        covert: bool = True,
+        covert_model: str | os.PathLike[str] | None = None,
+        explain: bool = False,
     ) -> None:
+        if not isinstance(covert, bool):
+            raise ValueError("covert must be True or False; a file goes with covert_model")
+        if not covert and (explain or covert_model is not None):
+            raise ValueError("a covert model or an explanation needs the covert score switched on")
         self.threads = usable_cores() if threads is None else threads
         if self.threads < 1:
             raise ValueError(f"threads must be at least 1, not {threads}")
         self.backend = load_backend(model, engine, precision, weights, self.threads)
         self.description = self.backend.description
-        self.policy = Policy.for_model(self.description, strictness, threshold)
+        self.covert: CovertScorer | None = None
+        if covert:
+            from edge.covert.scorer import load_scorer  # OpenCV is slow to import.
+
+            file = None if covert_model is None else Path(covert_model)
+            self.covert = load_scorer(file, self.backend)
+        self.covert_off = None if self.covert else _OTHER_NETWORK if covert else _SWITCHED_OFF
+        self.policy = self.policy_for(strictness, threshold)
+        self._explain = explain
         self._cores = Cores(self.threads)
+
+    def policy_for(self, strictness: Strictness, threshold: float | None = None) -> Policy:
+        covert_threshold = self.covert.model.threshold if self.covert else 1.0
+        return Policy.for_model(self.description, strictness, threshold, covert_threshold)
 
     def classify(self, source: Source) -> Result:
         """Judge a file, a file's bytes or a PIL image. If unreadable, it gives an error result."""
@@ -118,11 +150,17 @@ class Classifier:
     ) -> Pending[Result]:
         if isinstance(read, Result):
             return lambda: read
-        path, outputs = read.path, self.backend.start(read.pixels, alone=alone)
+        path, pending = read.path, self.backend.start(read.pixels, alone=alone)
+        described = self.covert.describe(read.pixels) if self.covert else []
 
         def result() -> Result:
-            scores = worst_scores(outputs(), self.description)
+            outputs, explanation = pending(), None
+            scores = worst_scores(outputs, self.description)
+            if self.covert:
+                covert, view = self.covert.worst(described, outputs.levels)
+                scores = replace(scores, covert=covert)
+                explanation = self.covert.explain(view) if self._explain else None
             verdict, flagged = (policy or self.policy).decide(scores)
-            return Result(path, verdict, flagged, scores)
+            return Result(path, verdict, flagged, scores, None, self.covert_off, explanation)
 
         return result

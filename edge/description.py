@@ -11,6 +11,9 @@ from edge.errors import ModelError
 
 METADATA_KEY = "edgeveil"
 FORMAT_VERSION = 1
+# Rounded weights cannot give the float ones' digest, so an INT8 file carries it. It has an entry
+# of its own, since released versions refuse a description with a field that they do not know.
+DIGEST_KEY = "edgeveil.weights"
 
 INPUT = "pixels"
 OUTPUTS = ("probabilities", "levels")

@@ -1,9 +1,10 @@
 """What EdgeVeil says about one picture."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from typing import Literal
 
-Verdict = Literal["explicit", "suggestive", "safe"]
+Category = Literal["explicit", "covert", "suggestive"]
+Verdict = Literal[Category, "safe"]
 
 
 @dataclass(frozen=True)
@@ -12,6 +13,24 @@ class Scores:
 
     explicit: float
     suggestive: float
+    covert: float | None = None
+    """That it looks like hidden-camera or surveillance footage. None if that was not judged."""
+
+
+@dataclass(frozen=True)
+class AttributeShare:
+    value: float
+    share: float
+    """How far the log-odds would fall if this one value were average."""
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """The covert score's log-odds are `base` plus the kernels' shares."""
+
+    base: float
+    kernels: dict[str, float]
+    attributes: dict[str, AttributeShare]
 
 
 @dataclass(frozen=True)
@@ -23,6 +42,9 @@ class Result:
     flagged: bool = True
     scores: Scores | None = None
     error: str | None = None
+    covert_off: str | None = None
+    """Why `scores.covert` is None."""
+    explanation: Explanation | None = None
 
     @property
     def status(self) -> Literal["ok", "error"]:
@@ -35,4 +57,9 @@ class Result:
         if self.scores is None:
             return record | {"error": self.error}
         scores = dict(vars(self.scores))
-        return record | {"verdict": self.verdict, "flagged": self.flagged, "scores": scores}
+        record |= {"verdict": self.verdict, "flagged": self.flagged, "scores": scores}
+        if self.covert_off:
+            record["covert_off"] = self.covert_off
+        if self.explanation:
+            record["explanation"] = asdict(self.explanation)
+        return record

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import onnx
 from onnx import helper
 
-from edge.description import METADATA_KEY, OUTPUTS, Description
+from edge.description import DIGEST_KEY, METADATA_KEY, OUTPUTS, Description
 from edge.pruning import needed
-from edge.weights_digest import DIGEST_KEY, weights_digest
+from edge.weights_digest import weights_digest
 
 
 def description_of(model: onnx.ModelProto) -> Description:

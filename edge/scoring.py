@@ -7,7 +7,7 @@ from edge.description import Description
 from edge.errors import ModelError
 from edge.result import Scores
 
-_DECIMALS = 6
+DECIMALS = 6
 
 
 def worst_scores(outputs: Outputs, description: Description) -> Scores:
@@ -19,6 +19,6 @@ def worst_scores(outputs: Outputs, description: Description) -> Scores:
 
     def worst(group: tuple[str, ...]) -> float:
         highest: float = max(sum(row[label] for label in group) for row in rows)
-        return round(min(float(highest), 1.0), _DECIMALS)
+        return round(min(float(highest), 1.0), DECIMALS)
 
     return Scores(worst(description.explicit_labels), worst(description.suggestive_labels))

@@ -4,9 +4,7 @@ import hashlib
 
 import onnx
 
-# Rounded weights cannot give the float ones' digest, so an INT8 file carries it. It has an entry
-# of its own, since released versions refuse a description with a field that they do not know.
-DIGEST_KEY = "edgeveil.weights"
+from edge.description import DIGEST_KEY
 
 
 def weights_digest(model: onnx.ModelProto) -> str:

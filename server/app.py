@@ -11,6 +11,7 @@ from edge import Classifier, ModelError
 from edge.classifier import Judgement
 from edge.errors import GpuError
 from edge.fingerprint import MATCH_BITS
+from edge.policy import Policy
 from server import batches, guards, uploads
 from server.extension_folder import EXTENSION_FOLDER
 from server.greeting import DEFAULT_ADDRESS
@@ -50,6 +51,9 @@ def create_app(
         "width": classifier.description.width,
         "height": classifier.description.height,
         "sizes": [size._asdict() for size in classifier.description.sizes],
+        "covert_model": classifier.covert and classifier.covert.model.name,
+        "covert_threshold": classifier.covert and classifier.policy.covert_threshold,
+        "covert_off": classifier.covert_off,
     }
 
     @app.get("/")
@@ -84,7 +88,7 @@ def create_app(
             network=network,
             match_bits=MATCH_BITS,
             threshold=policy.explicit_threshold,
-            results=[_record(judgement) for judgement in judges.map(start, pictures)],
+            results=[_record(judgement, policy) for judgement in judges.map(start, pictures)],
         )
 
     @app.errorhandler(ModelError)
@@ -110,8 +114,10 @@ def create_app(
     return app
 
 
-def _record(judgement: Judgement) -> dict[str, object]:
+def _record(judgement: Judgement, policy: Policy) -> dict[str, object]:
     result = judgement.result()
-    if result.status == "ok":
-        return result.to_dict() | {"fingerprint": judgement.fingerprint()}
-    return result.to_dict()
+    if result.scores is None:
+        return result.to_dict()
+    # A client that covers suggestive pictures must learn of one whose verdict is covert.
+    categories = policy.categories(result.scores)
+    return result.to_dict() | {"categories": categories, "fingerprint": judgement.fingerprint()}

@@ -33,6 +33,6 @@ def chosen_policy(classifier: Classifier) -> Policy:
     if strictness is None:
         return classifier.policy
     try:
-        return Policy.for_model(classifier.description, cast(Strictness, strictness))
+        return classifier.policy_for(cast(Strictness, strictness))
     except ValueError as error:
         raise BadRequest(str(error)) from error

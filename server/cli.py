@@ -45,6 +45,8 @@ def serve(
     threshold: options.ThresholdOption = None,
     weights: options.WeightsOption = None,
     threads: options.ThreadsOption = None,
+    no_covert: options.NoCovertOption = False,
+    covert_model: options.CovertModelOption = None,
 ) -> None:
     """Serve verdicts to the browser extension and to other programs."""
     warnings.filterwarnings("ignore", module="PIL")  # Nothing about a picture is logged.
@@ -60,6 +62,8 @@ def serve(
             threshold=threshold,
             weights=weights,
             threads=threads,
+            covert=not no_covert,
+            covert_model=covert_model,
         )
         classifier.warm_up()
         address = ("127.0.0.1" if host.lower() == "localhost" else host, port)

@@ -15,6 +15,11 @@ def greeting(classifier: Classifier, scheme: str, host: str, port: int, needs_to
         f"EdgeVeil is ready at {address}/",
         f"  {description.name}, {description.precision} on {classifier.backend.name}, "
         f"{policy.strictness} (explicit above {policy.explicit_threshold})",
+        *(
+            [f"  There is no covert score: {classifier.covert_off}."]
+            if classifier.covert_off
+            else []
+        ),
         "",
         "To blur pictures in your browser, load the extension from this folder:",
         f"  {EXTENSION_FOLDER}",

@@ -23,6 +23,9 @@ def test_a_wheel_works_without_torch(tmp_path, classifier, monkeypatch):
 
     record = json.loads(run("edge-infer", "--jsonl", SAMPLES / HIGHER, **there).stdout)
     assert record == classifier.classify(SAMPLES / HIGHER).to_dict()
+    assert record["scores"]["covert"] > 0
+    assert "No module named 'sklearn'" in run("python", "-c", "import sklearn", **there).stderr
+    assert "[train-covert]" in run("edge-train", "covert", ".", "-o", "m.npz", **there).stderr
     assert run("edge-export", "onnx", "-o", "model.onnx", **there).returncode == 0
     with serving(**there) as server:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.backends import LevelReader, Outputs, Pending
-from edge.description import INPUT, OUTPUTS, Description, Size
+from edge.description import DIGEST_KEY, INPUT, OUTPUTS, Description, Size
 from edge.errors import ModelError, one_line
 
 if TYPE_CHECKING:
@@ -76,7 +76,9 @@ class OnnxRuntimeBackend:
         return lambda picture: self._run_one(session, picture, OUTPUTS[1:])[0].ravel
 
     def weights_digest(self) -> str:
-        import onnx
+        if carried := self._one_core.get_modelmeta().custom_metadata_map.get(DIGEST_KEY):
+            return str(carried)
+        import onnx  # It is slow to import.
 
         from edge.weights_digest import weights_digest
 

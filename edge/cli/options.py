@@ -1,5 +1,6 @@
 """The model and policy options that `edge-infer` and `edge-serve` share, and how commands fail."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -28,7 +29,9 @@ PrecisionOption = Annotated[
 ]
 StrictnessOption = Annotated[
     Strictness,
-    typer.Option(help="Explicit above 0.7, 0.5 or 0.3. strict also flags suggestive pictures."),
+    typer.Option(
+        help="Explicit above 0.7, 0.5 or 0.3. strict also flags covert and suggestive ones."
+    ),
 ]
 ThresholdOption = Annotated[
     float | None,
@@ -41,9 +44,18 @@ WeightsOption = Annotated[
 ThreadsOption = Annotated[
     int | None, typer.Option(metavar="N", help="How many cores to use. All, by default.")
 ]
+NoCovertOption = Annotated[
+    bool, typer.Option("--no-covert", help="Skip the covert score, and the time that it takes.")
+]
+CovertModelOption = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="A file from edge-train covert, instead of the default."),
+]
 
 
 def new_app() -> typer.Typer:
+    # Each picture has a core already, and OpenCV's own threads would spin on the others.
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
     return typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,

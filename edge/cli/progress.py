@@ -2,20 +2,23 @@
 
 import sys
 from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
-from edge.result import Result
+Item = TypeVar("Item")
 
 
-def with_progress(results: Iterable[Result], total: int) -> Iterator[Result]:
-    """Pass `results` on while a bar counts them. Lines printed meanwhile appear above it."""
+def with_progress(items: Iterable[Item], total: int, title: str) -> Iterator[Item]:
+    """Pass `items` on while a bar counts them. Lines printed meanwhile appear above it."""
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 
+    console = Console(stderr=True, soft_wrap=True)
     with Progress(
         *Progress.get_default_columns(),
         MofNCompleteColumn(),
-        console=Console(stderr=True, soft_wrap=True),
+        console=console,
         transient=True,
         redirect_stdout=sys.stdout.isatty(),
+        disable=not console.is_terminal,
     ) as bar:
-        yield from bar.track(results, total, description="Judging")
+        yield from bar.track(items, total, description=title)

@@ -8,10 +8,15 @@ from collections.abc import Callable
 
 import typer
 
-from edge.result import Result
+from edge.covert import attributes
+from edge.result import Explanation, Result
 
 Report = Callable[[Result], None]
 """Writes one result. Making a report writes its header."""
+
+COVERT_MEANING = (
+    "covert: looks like hidden-camera or surveillance footage. It says nothing about consent."
+)
 
 
 def printable(text: str) -> str:
@@ -24,7 +29,7 @@ def jsonl_report() -> Report:
 
 
 def csv_report() -> Report:
-    print("path,status,verdict,flagged,explicit,suggestive,error")
+    print("path,status,verdict,flagged,explicit,suggestive,error,covert")
     on_terminal = sys.stdout.isatty()
 
     def write(result: Result) -> None:
@@ -32,9 +37,10 @@ def csv_report() -> Report:
         # A spreadsheet would run these as formulas. With "./" the path still leads to the file.
         if path != "-" and path.lstrip().startswith(("=", "+", "-", "@")):
             path = f"./{path}"
-        scores = vars(result.scores).values() if result.scores else ("", "")
+        *scores, covert = vars(result.scores).values() if result.scores else ("", "", "")
         flagged = str(result.flagged).lower()
         row = [path, result.status, result.verdict or "", flagged, *scores, result.error or ""]
+        row.append("" if covert is None else covert)
         if on_terminal:
             row = [printable(cell) if isinstance(cell, str) else cell for cell in row]
         # Quoting all text keeps a name in one cell where the list separator is a semicolon.
@@ -45,24 +51,37 @@ def csv_report() -> Report:
 
 
 def table_report() -> Report:
-    typer.secho(f"{'VERDICT':<10}  FLAGGED  EXPLICIT  SUGGESTIVE  PATH", bold=True)
+    typer.secho(f"{'VERDICT':<10}  FLAGGED  EXPLICIT  SUGGESTIVE  COVERT  PATH", bold=True)
     on_terminal = sys.stdout.isatty()
 
     def write(result: Result) -> None:
         if result.scores is None:
             colour = "magenta"
-            rest = f"{'-':<7}  {'-':>8}  {'-':>10}  {result.path}: {result.error}"
+            rest = f"{'-':<7}  {'-':>8}  {'-':>10}  {'-':>6}  {result.path}: {result.error}"
         else:
             colour = "red" if result.flagged else "green" if result.verdict == "safe" else "yellow"
             scores = f"{result.scores.explicit:>8.3f}  {result.scores.suggestive:>10.3f}"
-            rest = f"{'yes' if result.flagged else 'no':<7}  {scores}  {result.path}"
+            covert = "-" if result.scores.covert is None else f"{result.scores.covert:.3f}"
+            rest = f"{'yes' if result.flagged else 'no':<7}  {scores}  {covert:>6}  {result.path}"
         verdict = f"{result.verdict or 'error':<10}"
         if on_terminal:
             verdict = typer.style(verdict, fg=colour)
         # Not typer.echo, which would write past the progress bar and over it.
-        print(f"{verdict}  {printable(rest)}", flush=True)
+        reasons = _explained(result.explanation) if result.explanation else []
+        print(f"{verdict}  {printable(rest)}", *reasons, sep="\n", flush=True)
 
     return write
+
+
+def _explained(explanation: Explanation) -> list[str]:
+    """Log-odds, the largest first."""
+    lines = [f"  {explanation.base:+6.2f}  a regular photo's covert log-odds"]
+    for kernel, share in sorted(explanation.kernels.items(), key=lambda item: -abs(item[1])):
+        lines.append(f"  {share:+6.2f}  {printable(kernel)}")
+        if kernel == attributes.KERNEL:
+            for name, one in sorted(explanation.attributes.items(), key=lambda i: -abs(i[1].share)):
+                lines.append(f"          {one.share:+6.2f}  {name}: {one.value:.2f}")
+    return lines
 
 
 def summary(outcomes: Counter[str]) -> str:

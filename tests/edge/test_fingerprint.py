@@ -8,9 +8,8 @@ from PIL import Image
 from benchmarks import corrections
 from edge import Classifier
 from edge.default_model.cache import default_model
-from edge.description import METADATA_KEY, Level
+from edge.description import DIGEST_KEY, METADATA_KEY, Level
 from edge.fingerprint import MATCH_BITS
-from edge.weights_digest import DIGEST_KEY
 from tests.conftest import PHOTOS
 from tests.support.photos import NAMES, SAMPLES, encoded, photo
 

@@ -70,6 +70,7 @@ def test_standard_input(classifier):
         ([], 2),
         ([LOWER, "--csv", "--jsonl"], 2),
         ([LOWER, "--threshold", "nan"], 2),
+        ([LOWER, "--csv", "--explain"], 2),
         ([LOWER, "--threads", "0"], 2),
         ([LOWER, "--model", "missing.onnx"], 2),
         ([LOWER, "--model", LOWER], 2),

@@ -22,6 +22,23 @@ def test_strictness(classifier, strictness, explicit, suggestive, expected):
     assert policy.decide(Scores(explicit, suggestive)) == expected
 
 
+@pytest.mark.parametrize(
+    ("strictness", "scores", "categories", "flagged"),
+    [
+        ("balanced", Scores(0, 0, 0.8), [], False),
+        ("balanced", Scores(0, 0, 0.81), ["covert"], False),
+        ("strict", Scores(0, 0, 0.81), ["covert"], True),
+        ("strict", Scores(0, 0, None), [], False),
+        ("relaxed", Scores(0, 0.9, 0.9), ["covert", "suggestive"], False),
+        ("balanced", Scores(0.9, 0, 0.9), ["explicit", "covert"], True),
+    ],
+)
+def test_the_covert_category(classifier, strictness, scores, categories, flagged):
+    policy = Policy.for_model(classifier.description, strictness, covert_threshold=0.8)
+    assert policy.categories(scores) == categories
+    assert policy.decide(scores) == ([*categories, "safe"][0], flagged)
+
+
 def test_a_threshold_of_zero_is_not_taken_for_none(classifier):
     policy = Policy.for_model(classifier.description, "relaxed", 0)
     assert policy.decide(Scores(0.01, 0)) == ("explicit", True)

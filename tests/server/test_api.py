@@ -50,6 +50,8 @@ def test_health(call):
     assert named == ("mlff-mobilenetv2-1.4", "onnxruntime", "int8")
     assert (health["width"], health["height"]) == (224, 224)
     assert health["sizes"] == [{"height": 224, "width": 224}]
+    assert (health["covert_model"], health["covert_off"]) == ("fixed-cameras", None)
+    assert 0.5 < health["covert_threshold"] < 1
 
 
 @pytest.mark.parametrize(

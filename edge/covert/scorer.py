@@ -1,0 +1,100 @@
+"""From a picture's pixels and levels to its covert score."""
+
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from edge.backends import Backend
+from edge.covert import attributes, storage
+from edge.covert.features import FEATURES, SIDE, sift
+from edge.covert.features.grid import Pixels, Vector
+from edge.covert.levels import level_descriptors, network_of
+from edge.covert.measures import MEASURES
+from edge.covert.model import CovertModel, Descriptors, probability
+from edge.description import BINS, Description, Size
+from edge.errors import ModelError, one_line
+from edge.preprocessing import squash
+from edge.result import AttributeShare, Explanation
+from edge.scoring import DECIMALS
+
+
+def to_canvas(pixels: Pixels) -> Pixels:
+    """The network's input, at the size that the features take."""
+    if pixels.shape[:2] == (SIDE, SIDE):
+        return pixels
+    return squash(Image.fromarray(pixels), Size(SIDE, SIDE))
+
+
+def hand_made(canvas: Pixels, names: Collection[str]) -> dict[str, Vector]:
+    """Those of `names` that are features or measures, and need nothing that was learned."""
+    features = {name: compute(canvas) for name, compute in FEATURES.items() if name in names}
+    measured = {name: compute(canvas) for name, compute in MEASURES.items() if name in names}
+    return features | {name: np.array([value], np.float32) for name, value in measured.items()}
+
+
+class CovertScorer:
+    def __init__(self, model: CovertModel, description: Description) -> None:
+        self.model, self._description, self._inputs = model, description, model.inputs
+
+    def describe(self, views: Pixels) -> list[Descriptors]:
+        """The part of the work that needs no levels, and nearly all the time."""
+        described: list[Descriptors] = []
+        for canvas in map(to_canvas, views):
+            descriptors = hand_made(canvas, self._inputs)
+            if self.model.vocabulary is not None:
+                found = sift.sift_descriptors(canvas)
+                descriptors[sift.NAME] = sift.bag_of_features(found, self.model.vocabulary)
+            described.append(descriptors)
+        return described
+
+    def worst(self, described: Sequence[Descriptors], levels: Vector) -> tuple[float, Descriptors]:
+        """The highest of the views' scores, and that view's descriptors."""
+        views = [
+            {**view, **level_descriptors(row, self._description)}
+            for view, row in zip(described, levels, strict=True)
+        ]
+        # NaN would become a code like any other, and might pass as safe.
+        if not all(np.isfinite(view[name]).all() for view in views for name in self._inputs):
+            raise ModelError("the model's levels are not all numbers")
+        odds = [float(self.model.log_odds(view)) for view in views]
+        return round(float(probability(max(odds))), DECIMALS), views[odds.index(max(odds))]
+
+    def explain(self, view: Descriptors) -> Explanation:
+        model, shares = self.model, {}
+        kernels = {name: float(share) for name, share in model.shares(view).items()}
+        if model.attributes:
+            values = model.attribute_vector(view)
+            # Row n is the attribute vector with its nth value made average.
+            average = model.coders[attributes.KERNEL].mean
+            without = np.where(np.eye(len(values), dtype=bool), average, values)
+            changes = kernels[attributes.KERNEL] - model.share(attributes.KERNEL, without)
+            shares = {
+                str(attribute): AttributeShare(_short(value), _short(change))
+                for attribute, value, change in zip(model.attributes, values, changes, strict=True)
+            }
+        kernels = {name: _short(share) for name, share in kernels.items()}
+        return Explanation(_short(model.base), kernels, shares)
+
+
+def load_scorer(path: Path | None, backend: Backend) -> CovertScorer | None:
+    """None if the model was trained on another network's levels."""
+    path = path or storage.DEFAULT
+    model, description = storage.load(path), backend.description
+    if model.network is not None and model.network != network_of(backend):
+        return None
+    try:
+        scorer = CovertScorer(model, description)
+        levels = np.zeros((1, BINS * sum(level.channels for level in description.levels)))
+        blank = scorer.describe(np.zeros((1, SIDE, SIDE, 3), np.uint8))
+        if not model.kernels or np.isnan(scorer.worst(blank, levels.astype(np.float32))[0]):
+            raise ValueError("it gives no score")
+    except Exception as error:  # Its parts do not fit together, in one of many ways.
+        cause = f"it is damaged ({one_line(error)})"
+        raise ModelError(f"cannot use the covert model {path}: {cause}") from error
+    return scorer
+
+
+def _short(value: float) -> float:
+    return round(float(value), 4)

@@ -1,0 +1,1 @@
+"""Training a covert model. See docs/covert.md."""

@@ -57,11 +57,23 @@ export async function judge(views, isWanted) {
   if (correction) {
     return { outcome: correction.cover ? "flagged" : "passed", reason: "correction", fingerprint };
   }
-  const covering = answers.filter(
-    ({ flagged, verdict }) => flagged || (verdict === "suggestive" && settings.coverSuggestive),
-  );
-  const worst = covering.find(({ verdict }) => verdict === "explicit") ?? covering[0];
+  const covering = answers.flatMap((answer) => {
+    const reason = reasonToCover(answer, settings);
+    return reason === null ? [] : [{ reason, score: answer.scores[reason] }];
+  });
+  const worst = covering.find(({ reason }) => reason === "explicit") ?? covering[0];
   if (!worst) return { outcome: "passed", score: scores.explicit, fingerprint };
-  const reason = /** @type {Reason} */ (worst.verdict);
-  return { outcome: "flagged", reason, score: worst.scores[reason], fingerprint };
+  return { outcome: "flagged", ...worst, fingerprint };
+}
+
+/**
+ * @param {Answer} answer
+ * @param {import("../shared/settings.js").Settings} settings
+ * @returns {Category | null}
+ */
+function reasonToCover({ flagged, verdict, categories }, settings) {
+  if (flagged) return /** @type {Category} */ (verdict);
+  const applies = (/** @type {Category} */ one) => verdict === one || categories?.includes(one);
+  if (settings.coverCovert && applies("covert")) return "covert";
+  return settings.coverSuggestive && applies("suggestive") ? "suggestive" : null;
 }

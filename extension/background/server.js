@@ -14,7 +14,8 @@ const FAILURE_STANDS_MS = 5000;
 /**
  * @typedef {object} Result
  * @property {"ok" | "error"} status
- * @property {string} verdict
+ * @property {Category | "safe"} verdict
+ * @property {Category[]} [categories] All that apply, of which the verdict is the first.
  * @property {boolean} flagged
  * @property {Record<string, number>} scores
  * @property {string | null} [fingerprint]

@@ -17,8 +17,16 @@ let loaded = null;
 async function load() {
   const [settings, stored] = await Promise.all([readSettings(), readCorrections()]);
   const corrections = settings.allowCorrections ? stored : [];
-  const { strictness, coverSuggestive, cover, address, allowReveal } = settings;
-  const decisive = [strictness, coverSuggestive, cover, address, allowReveal, corrections];
+  const { strictness, coverCovert, coverSuggestive, cover, address, allowReveal } = settings;
+  const decisive = [
+    strictness,
+    coverCovert,
+    coverSuggestive,
+    cover,
+    address,
+    allowReveal,
+    corrections,
+  ];
   const revision = await digestOf(new TextEncoder().encode(JSON.stringify(decisive)));
   return { settings, revision, findCorrection: correctionFinder(corrections) };
 }

@@ -7,7 +7,14 @@ import { InputError, text } from "./text.js";
 const FORMAT = "edgeveil-backup";
 const FORMAT_VERSION = 1;
 const MAX_BYTES = 8 << 20;
-const EXPORTED = ["strictness", "coverSuggestive", "cover", "allowedSites", "address"];
+const EXPORTED = [
+  "strictness",
+  "coverCovert",
+  "coverSuggestive",
+  "cover",
+  "allowedSites",
+  "address",
+];
 
 export async function exportBackup() {
   const all = Object.entries(await readSettings());

@@ -4,8 +4,10 @@
  */
 type Outcome = "passed" | "flagged" | "unreadable" | "waiting" | "absent";
 
+type Category = "explicit" | "covert" | "suggestive";
+
 /** Each has a sentence in _locales, named `reason_…`. */
-type Reason = "explicit" | "suggestive" | "correction" | "server" | "protected" | "unreadable";
+type Reason = Category | "correction" | "server" | "protected" | "unreadable";
 
 interface Fingerprint {
   /** The server's name for the network and the method that made it. */
@@ -79,6 +81,8 @@ interface Health extends Size {
   precision: string;
   strictness: string;
   threshold: number;
+  /** Null if it gives no covert score. */
+  covert_model?: string | null;
 }
 
 /** Each frame's answer on the port "count". */

@@ -10,6 +10,7 @@ const DEFAULTS = {
   /** Milliseconds since 1970. */
   pausedUntil: 0,
   strictness: "server",
+  coverCovert: false,
   coverSuggestive: false,
   cover: "blur",
   allowedSites: /** @type {string[]} */ ([]),
@@ -33,6 +34,7 @@ const PARSERS = {
   enabled: oneOf(true, false),
   pausedUntil: (value) => (Number.isFinite(value) ? value : undefined),
   strictness: oneOf("server", "relaxed", "balanced", "strict"),
+  coverCovert: oneOf(true, false),
   coverSuggestive: oneOf(true, false),
   cover: oneOf("blur", "solid"),
   allowedSites: (value) => (Array.isArray(value) ? [...new Set(value.map(parseSite))] : undefined),

@@ -47,7 +47,7 @@ export function update(element, content) {
 
 /**
  * Tell `show` the server's state, now and for as long as the page is looked at.
- * @param {(description: string, usable: boolean, network?: string) => void} show
+ * @param {(description: string, usable: boolean, health?: Health) => void} show
  */
 export function followServer(show) {
   const check = async () => {
@@ -55,8 +55,7 @@ export function followServer(show) {
     const reply = await chrome.runtime.sendMessage("server-state").catch(() => null);
     const { problem, health } = reply?.answer ?? {};
     if (problem) show(problem, false);
-    else if (health)
-      show(text("server_ready", health.model, health.precision), true, health.network);
+    else if (health) show(text("server_ready", health.model, health.precision), true, health);
   };
   const repeat = async () => {
     await check();

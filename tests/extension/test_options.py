@@ -7,8 +7,9 @@ from benchmarks.rig.site import Reply
 from server.extension_folder import EXTENSION_FOLDER
 from tests.support.certificates import make_certificate, trusting
 from tests.support.commands import serving
+from tests.support.covert import flagging_the_higher
 from tests.support.extension import Extension
-from tests.support.looks import PAIR, expect_looks
+from tests.support.looks import PAIR, expect_looks, picture
 from tests.support.photos import BETWEEN
 
 CORRECTION = {"network": "f1-another", "hex": "0123abcd" * 32, "cover": True}
@@ -99,10 +100,11 @@ def test_an_untrusted_certificate_is_refused(tmp_path, extension, show):
         expect_looks(tab, "grey", "grey")
 
 
-def test_the_suggestive_category(extension, relay, show):
+@pytest.mark.parametrize("categories", [["suggestive"], ["covert", "suggestive"]])
+def test_the_suggestive_category(extension, relay, show, categories):
     """The server's answer is a fake: no harmless sample scores as suggestive."""
-    result = {"status": "ok", "verdict": "suggestive", "flagged": False}
-    result["scores"] = {"explicit": 0, "suggestive": 0.9}
+    result = {"status": "ok", "verdict": categories[0], "flagged": False, "categories": categories}
+    result["scores"] = {"explicit": 0, "suggestive": 0.9, "covert": 0.8}
     relay.answer_batches_with(Reply(json.dumps({"status": "ok", "results": [result]}).encode()))
     tab = show("<img src=fine.png>")
     expect_looks(tab, "fine")
@@ -111,8 +113,34 @@ def test_the_suggestive_category(extension, relay, show):
     assert "suggestive: its score is 90%" in extension.choose(tab).inner_text("#reason")
 
 
+def test_the_covert_category(extension, show, classifier, tmp_path):
+    model = flagging_the_higher(
+        tmp_path / "moved.npz", classifier, *map(picture, ["first", "fine"])
+    )
+    with serving("--covert-model", model) as server:
+        extension.change(address=server.url)
+        tab = show("<img src=first.png><img src=fine.png>")
+        expect_looks(tab, "first", "fine")
+        options = extension.options()
+        options.get_by_label("Cover covert pictures").click()
+        expect_looks(tab, "blurred", "fine")
+        assert options.is_hidden("#covert-off")
+        reason = extension.choose(tab).inner_text("#reason")
+        assert "looks like hidden-camera or surveillance footage" in reason
+        extension.change(coverCovert=False)
+        expect_looks(tab, "first", "fine")
+        extension.change(strictness="strict")
+        expect_looks(tab, "blurred", "fine")
+    with serving("--no-covert") as server:
+        assert "There is no covert score: it was switched off." in server.greeting
+        extension.change(address=server.url)
+        options.bring_to_front()
+        options.wait_for_selector("text=This server gives no covert score")
+
+
 def test_export_and_import(extension, server):
     chosen = {"cover": "solid", "strictness": "strict", "allowedSites": ["home.test"]}
+    chosen["coverCovert"] = True
     extension.change(**chosen, token="a-secret")
     extension.store(corrections={"version": 1, "entries": [CORRECTION]})
     options = extension.options()

@@ -38,11 +38,12 @@ translate();
 byId("unlock").addEventListener("click", unlock);
 lockEvents.addEventListener("change", show);
 chrome.storage.onChanged.addListener(show);
-followServer((description, usable, current) => {
+followServer((description, usable, health) => {
   update(byId("server"), description);
   byId("server").className = usable ? "" : "warning";
-  if (current === network) return;
-  network = current;
+  byId("covert-off").hidden = !health || Boolean(health.covert_model);
+  if (health?.network === network) return;
+  network = health?.network;
   showCorrections(network);
 });
 await show();

@@ -6,7 +6,7 @@ import { offerStrictness } from "../strictness.js";
 
 const cover = byId("cover", HTMLSelectElement);
 const strictness = byId("strictness", HTMLSelectElement);
-const suggestive = byId("coverSuggestive", HTMLInputElement);
+const CATEGORIES = /** @type {const} */ (["coverSuggestive", "coverCovert"]);
 const sites = byId("allowedSites", HTMLTextAreaElement);
 const address = byId("address", HTMLInputElement);
 const token = byId("token", HTMLInputElement);
@@ -14,13 +14,16 @@ const token = byId("token", HTMLInputElement);
 /** @param {boolean} pageIsLocked */
 export async function showSettings(pageIsLocked) {
   const settings = await readSettings();
-  for (const control of [cover, strictness, suggestive, sites, address, token]) {
+  for (const control of [cover, strictness, sites, address, token]) {
     control.disabled = settings.locked.includes(control.id);
   }
   cover.value = settings.cover;
   strictness.value = settings.strictness;
-  suggestive.checked = settings.coverSuggestive || settings.strictness === "strict";
-  suggestive.disabled ||= settings.strictness === "strict";
+  for (const name of CATEGORIES) {
+    const box = byId(name, HTMLInputElement);
+    box.checked = settings[name] || settings.strictness === "strict";
+    box.disabled = settings.locked.includes(name) || settings.strictness === "strict";
+  }
   // A default value shows only while nothing has been typed, so no edit is lost.
   sites.defaultValue = settings.allowedSites.join("\n");
   address.defaultValue = settings.address;
@@ -53,9 +56,10 @@ offerStrictness(strictness);
 for (const select of [cover, strictness]) {
   select.addEventListener("change", () => changeSettings({ [select.id]: select.value }));
 }
-suggestive.addEventListener("change", () =>
-  changeSettings({ coverSuggestive: suggestive.checked }),
-);
+for (const name of CATEGORIES) {
+  const box = byId(name, HTMLInputElement);
+  box.addEventListener("change", () => changeSettings({ [name]: box.checked }));
+}
 saveOnSubmit("sites", () => ({ allowedSites: splitSites(sites.value) }));
 saveOnSubmit("server", () =>
   Object.fromEntries(

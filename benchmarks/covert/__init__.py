@@ -1,0 +1,1 @@
+"""The covert model's figures, on fixed cameras as a stand-in."""

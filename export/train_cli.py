@@ -62,27 +62,29 @@ def covert(
         from edge.covert.levels import network_of
         from export.covert import examples, extraction, recipes, report, training
 
-        listed = examples.read_examples(data)
+        cache, page = cache or output.with_name("covert-cache"), output.with_suffix(".html")
+        if page.exists() and not page.read_bytes().startswith(report.START.encode()):
+            raise EdgeVeilError(f"the report would replace {page}; move it, or name another output")
+        listed = examples.read_examples(data, [cache, output])
         copies = training.copies_for(len(listed))
         training.check_classes((example.covert, example.group) for example in listed)
         output.parent.mkdir(parents=True, exist_ok=True)
         backend = load_backend(model, engine, precision, weights, usable_cores())
-        chosen, cache = (
-            recipes.Recipe(recipe, not no_cnn),
-            cache or output.with_name("covert-cache"),
-        )
+        chosen = recipes.Recipe(recipe, not no_cnn)
         _say(f"Reading {len(listed):,} pictures. Their features are kept in {cache}")
         rows = extraction.Extractor(backend, chosen.hand_made, cache, copies).rows(listed)
         _say(f"Training on {len(rows):,} photos and altered copies")
         trained = training.train(rows, chosen, network_of(backend))
         named = replace(trained.model, name=output.stem, origin=origin, licence=licence)
         trained = replace(trained, model=named)
-        content, page = storage.to_bytes(named), output.with_suffix(".html")
+        content = storage.to_bytes(named)
         write_together({output: content, page: report.page(trained, listed).encode()})
 
     for name, value in report.figures(trained):
         print(f"{name:<36}  {value}")
     print(f"{'Kernels':<36}  {', '.join(map(' '.join, report.weights(trained)))}")
+    for remark in report.remarks(trained):
+        print(remark)
     print(printable(f"Wrote {output} ({len(content) / 1000:,.0f} kB) and {page}"))
 
 

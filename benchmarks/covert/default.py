@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
+from PIL import ImageEnhance
 
 from benchmarks.covert.quantising import report_quantising
 from benchmarks.covert.stand_in import SEED, Photo
@@ -22,9 +23,15 @@ from export.roc import Roc, rate
 
 CHEATS: dict[str, Alteration] = {
     "cropped to 2.1:1": lambda photo, _: cropped(photo, 2.1),
+    "cropped to 4:1": lambda photo, _: cropped(photo, 4),
     "shrunk to 128 px": lambda photo, _: shrunk(photo, 128),
+    "shrunk to 64 px": lambda photo, _: shrunk(photo, 64),
     "made grey": lambda photo, _: grey(photo),
+    "at half contrast": lambda photo, _: ImageEnhance.Contrast(photo).enhance(0.5),
     "at JPEG quality 10": lambda photo, _: compressed(photo, 10),
+    "at JPEG quality 3": lambda photo, _: compressed(photo, 3),
+    "at WebP quality 5": lambda photo, _: compressed(photo, 5, "WEBP"),
+    "at AVIF quality 15, which training lacks": lambda photo, _: compressed(photo, 15, "AVIF"),
     "16:9, 240 px, grey and at quality 25": lambda photo, _: compressed(
         grey(shrunk(cropped(photo, 16 / 9), 240)), 25
     ),

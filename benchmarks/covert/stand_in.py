@@ -42,7 +42,8 @@ def stand_in(folder: Path) -> list[Photo]:
             attributes["human presence"] = row["person"] == "yes"
         if (outdoors := _OUTDOORS.match(row["group"])) or _INDOORS.match(row["group"]):
             attributes["scenes"] = bool(outdoors)
-        group = row["group"] if watched else row["path"]
+        # The Arena clips are of one scene.
+        group = re.sub("(?<=Arena).$", "", row["group"]) if watched else row["path"]
         example = Example((folder / row["path"]).absolute(), watched, group, attributes)
         photos.append(Photo(example, row["set"], row["source"]))
     return photos

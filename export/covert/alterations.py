@@ -5,6 +5,7 @@ Both classes get the same random alterations, so that none of those tells them a
 """
 
 import io
+import math
 from collections.abc import Callable
 from random import Random
 
@@ -14,52 +15,73 @@ from edge.covert.features import SIDE
 
 # Blur and compression in a much larger picture would vanish when it is brought to `SIDE`.
 _LARGE = round(1.7 * SIDE)
-MIXED = "mixed"
+COMPRESSED, MIXED = "compressed", "mixed"
 
 Alteration = Callable[[Image.Image, Random], Image.Image]
+
+
+def _between(random: Random, low: float, high: float) -> float:
+    return math.exp(random.uniform(math.log(low), math.log(high)))
 
 
 def _reframed(photo: Image.Image, random: Random, shape: float | None = None) -> Image.Image:
     place = (random.random(), random.random())
     photo = cropped(photo, shape or photo.width / photo.height, random.uniform(0.85, 1), place)
+    if random.random() < 0.12:
+        bar = random.uniform(0.05, 0.25)
+        sides = random.choice([(round(bar * photo.width), 0), (0, round(bar * photo.height))])
+        photo = ImageOps.expand(photo, sides)
     return ImageOps.mirror(photo) if random.random() < 0.5 else photo
 
 
 def _wide(photo: Image.Image, random: Random) -> Image.Image:
-    return _reframed(photo, random, random.uniform(1.6, 2.5))
+    return _reframed(photo, random, _between(random, 1.6, random.choice([2.5, 6])))
 
 
 def _small(photo: Image.Image, random: Random) -> Image.Image:
-    return shrunk(_reframed(photo, random), round(SIDE * 2 ** random.uniform(-1.5, 0.2)))
+    return shrunk(_reframed(photo, random), round(_between(random, 56, 256)))
 
 
 def _grey(photo: Image.Image, random: Random) -> Image.Image:
-    return grey(_reframed(photo, random))
+    photo = _reframed(photo, random)
+    if random.random() < 0.4:  # Faded instead.
+        return ImageEnhance.Contrast(photo).enhance(random.uniform(0.35, 0.8))
+    return grey(photo)
 
 
 def _compressed(photo: Image.Image, random: Random) -> Image.Image:
-    return compressed(shrunk(_reframed(photo, random), _LARGE), random.randint(5, 25))
+    return _ruined(shrunk(_reframed(photo, random), _LARGE), random, 25)
+
+
+def _ruined(photo: Image.Image, random: Random, best: int) -> Image.Image:
+    if random.random() < 0.35:
+        return compressed(photo, round(_between(random, 1, best)) - 1, "WEBP")
+    return compressed(photo, round(_between(random, 2, best)))
 
 
 def _mixed(photo: Image.Image, random: Random) -> Image.Image:
     """Most of the others at once, and sometimes blurred or darkened."""
     wide, small, colourless, heavily = (random.random() < 0.7 for _ in range(4))
-    photo = _wide(photo, random) if wide else _reframed(photo, random, random.uniform(0.6, 1.5))
-    photo = shrunk(photo, round(SIDE * 2 ** random.uniform(-1, 0.5)) if small else _LARGE)
+    shape = random.uniform(1.6, 2.5) if wide else random.uniform(0.6, 1.5)
+    side = round(_between(random, 112, 320)) if small else _LARGE
+    photo = shrunk(_reframed(photo, random, shape), side)
     if not small and random.random() < 0.6:
         photo = photo.filter(ImageFilter.GaussianBlur(random.uniform(0.4, 1.6)))
-    photo = grey(photo) if colourless else ImageEnhance.Color(photo).enhance(random.uniform(0.4, 1))
-    if random.random() < 0.25:
-        photo = ImageEnhance.Brightness(photo).enhance(random.uniform(0.4, 1.2))
-    return compressed(photo, random.randint(8, 40) if heavily else random.randint(50, 95))
+    photo = ImageEnhance.Color(photo).enhance(0 if colourless else random.uniform(0.4, 1))
+    if random.random() < 0.3:
+        enhancer = random.choice([ImageEnhance.Brightness, ImageEnhance.Contrast])
+        photo = enhancer(photo).enhance(random.uniform(0.4, 1.2))
+    if heavily and random.random() < 0.3:
+        return _ruined(photo, random, 25)
+    return compressed(photo, random.randint(10, 40) if heavily else random.randint(50, 95))
 
 
 # Cached features go by these names, so a changed alteration needs a new one.
 ALTERATIONS: dict[str, Alteration] = {
     "wide": _wide,
     "small": _small,
-    "grey": _grey,
-    "compressed": _compressed,
+    "grey or faded": _grey,
+    COMPRESSED: _compressed,
     MIXED: _mixed,
 }
 
@@ -84,7 +106,7 @@ def grey(photo: Image.Image) -> Image.Image:
     return photo.convert("L").convert("RGB")
 
 
-def compressed(photo: Image.Image, quality: int) -> Image.Image:
+def compressed(photo: Image.Image, quality: int, format: str = "JPEG") -> Image.Image:
     file = io.BytesIO()
-    photo.save(file, "JPEG", quality=quality)
+    photo.save(file, format, quality=quality)
     return Image.open(file).convert("RGB")

@@ -12,6 +12,7 @@ from edge.errors import EdgeVeilError
 from edge.scoring import DECIMALS
 from export.covert.mkl import Numbers
 from export.covert.rows import UNALTERED, Rows
+from export.roc import Roc
 
 # The shares of regular photos that may be above the threshold: as they are, and for each
 # alteration. Both leave room for chance below the promised 0.5% and 2%.
@@ -37,10 +38,12 @@ class Calibration(NamedTuple):
             np.repeat([True, False], len(values)),
             np.concatenate([targets, 1 - targets]),
         )
-        if (slope := float(fitted.coef_[0, 0])) <= 0:
+        slope = float(fitted.coef_[0, 0])
+        auc = Roc(values, labels, rows.groups[rows.unaltered]).auc()
+        if slope <= 0 or auc.low <= 0.5:
             raise EdgeVeilError(
-                "on photos that it had not seen, the model did no better than chance, so none was "
-                "written. Check the labels, or add groups"
+                f"on photos that it had not seen, the model's AUC was {auc:.2f}, which may be "
+                "chance, so none was written. Check the labels, or add groups"
             )
         limits = (
             _exceeded_by(

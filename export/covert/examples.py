@@ -1,7 +1,7 @@
 """A user's pictures for the covert task, from two folders or a CSV."""
 
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -35,13 +35,16 @@ class Example:
     attributes: Mapping[str, bool] = field(default_factory=dict)
 
 
-def read_examples(data: Path) -> list[Example]:
-    return _from_folders(data) if data.is_dir() else _from_sheet(data)
+def read_examples(data: Path, ours: Collection[Path] = ()) -> list[Example]:
+    """`ours` are the run's own folders, which may lie beside the classes'."""
+    return _from_folders(data, ours) if data.is_dir() else _from_sheet(data)
 
 
-def _from_folders(data: Path) -> list[Example]:
+def _from_folders(data: Path, ours: Collection[Path]) -> list[Example]:
     """A folder within a class's folder is a group, and so is a file that lies in none."""
     folders = [path for path in sorted(data.iterdir()) if path.is_dir() and not _hidden(path.name)]
+    own = {above for path in ours for above in (path.resolve(), *path.resolve().parents)}
+    folders = [f for f in folders if f.name.lower() in _CLASSES or f.resolve() not in own]
     if {folder.name.lower() for folder in folders} != _CLASSES.keys():
         found = ", ".join(folder.name for folder in folders) or "none"
         raise EdgeVeilError(

@@ -8,7 +8,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -112,7 +112,7 @@ class Extractor:
             except PictureError as error:
                 return str(error)
             saved = io.BytesIO()
-            np.savez(saved, allow_pickle=False, **values)
+            np.savez(saved, **cast(dict[str, Any], values))
             write_whole(file, saved.getvalue())
         return _Photo(digest, [UNALTERED, *chosen], values)
 

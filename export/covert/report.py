@@ -2,7 +2,7 @@
 
 import base64
 import io
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
 
 import numpy as np
@@ -15,6 +15,8 @@ from export.covert.mkl import Numbers
 from export.covert.rows import FOLDS, UNALTERED, Rows
 from export.covert.training import Trained
 from export.roc import Roc, rate
+
+START = '<!doctype html><html lang="en"><meta name="generator" content="edge-train">'
 
 _WORST = 10
 _STYLE = (
@@ -50,6 +52,14 @@ def weights(trained: Trained) -> Table:
     return [(name, f"{kernel.weight:.2f}") for name, kernel in kernels]
 
 
+def remarks(trained: Trained) -> Iterator[str]:
+    rows = trained.rows
+    if rows.attribute_labels and not trained.model.attributes:
+        yield "The attributes earned no weight, so the model does not use your labels for them."
+    if trained.scores[rows.unaltered & rows.labels].max() <= trained.model.threshold:
+        yield "No covert photo was above the threshold: this model will find next to nothing."
+
+
 def page(trained: Trained, examples: Sequence[Example]) -> str:
     model, rows = trained.model, trained.rows
     counts = [
@@ -76,11 +86,12 @@ def page(trained: Trained, examples: Sequence[Example]) -> str:
 
     plot = _plot({"the model": trained.scores, **trained.shares}, trained)
     parts = [
-        f'<!doctype html><html lang="en"><meta charset="utf-8"><style>{_STYLE}</style>',
+        f'{START}<meta charset="utf-8"><style>{_STYLE}</style>',
         f"<title>{_text(model.name)}</title><h1>{_text(model.name)}</h1>",
         f"<p>Trained on {' and '.join(counts)}. Each photo was scored here by one of {FOLDS} "
         "quantised models that had not seen its group. The intervals are 95%, by resampling "
         "groups. The threshold was set on these same scores.</p>",
+        *(f"<p><strong>{remark}</strong></p>" for remark in remarks(trained)),
         _section("Figures", figures(trained)),
         f'<h2>ROC curves</h2><img alt="ROC curves" src="data:image/svg+xml;base64,{plot}">',
         _section("Kernel weights", weights(trained)),

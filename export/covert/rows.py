@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedGroupKFold
 
-from export.covert.alterations import MIXED
+from export.covert.alterations import COMPRESSED, MIXED
 
 UNALTERED = "unaltered"
 FOLDS = 5
@@ -65,6 +65,6 @@ class Rows:
         for members in (self.labels, ~self.labels):
             rarity = max(1.0, float(np.mean(~members) / np.mean(members))) ** 0.4
             weights[members] *= rarity / weights[members].mean()
-        mixed = self.alterations == MIXED
-        miss = np.select([self.unaltered, mixed], [3.0, 0.3], 0.5)
+        mixed, compressed = self.alterations == MIXED, self.alterations == COMPRESSED
+        miss = np.select([self.unaltered, mixed, compressed], [3.0, 0.3, 0.15], 0.75)
         return np.asarray(weights * np.where(self.labels, miss, np.where(mixed, 4.0, 1.0)))

@@ -96,16 +96,22 @@ def test_no_landmark_is_one_photo_or_one_camera():
 
 def test_calibration_finds_known_probabilities_and_respects_the_worst_alteration():
     random = np.random.default_rng(0)
-    decisions = random.normal(size=20_000)
-    labels = random.random(20_000) < 1 / (1 + np.exp(2 - 3 * decisions))
-    rows = plain_rows(labels, np.arange(20_000))
+    decisions = random.normal(size=8000)
+    labels = random.random(8000) < 1 / (1 + np.exp(2 - 3 * decisions))
+    rows = plain_rows(labels, np.arange(8000))
     found = Calibration.fit(decisions, rows)
     assert (found.slope, found.intercept) == pytest.approx((3, -2), abs=0.15)
     assert 0.0035 < np.mean(decisions[~labels] > found.limit) <= 0.004
 
-    small = np.arange(20_000) % 2 == 0
+    small = np.arange(8000) % 2 == 0
     rows = replace(rows, alterations=np.where(small, "small", UNALTERED))
     limit = Calibration.fit(decisions + small, rows).limit
     assert 0.014 < np.mean(decisions[small & ~labels] + 1 > limit) <= 0.015
-    with pytest.raises(EdgeVeilError, match="no better than chance"):
-        Calibration.fit(-decisions, rows)
+
+
+@pytest.mark.parametrize("shift", [-3, 0.2])
+def test_a_model_that_may_be_chance_is_refused(shift):
+    labels = np.arange(30) % 2 == 0
+    decisions = np.linspace(-1, 1, 30) + shift * labels
+    with pytest.raises(EdgeVeilError, match="may be chance"):
+        Calibration.fit(decisions, plain_rows(labels, np.arange(30)))

@@ -7,7 +7,7 @@ import pytest
 
 from edge import EdgeVeilError
 from edge.covert import storage
-from export.covert import training
+from export.covert import report, training
 from export.covert.examples import read_examples
 from export.covert.extraction import Extractor
 from tests.support.commands import run
@@ -31,6 +31,7 @@ def test_from_folders_to_verdicts(tmp_path, classifier):
     assert "12 covert photos in 12 groups and 12 regular photos" in page
     assert "data:image/svg+xml" in page
     assert "<b>" not in page
+    assert page.startswith(report.START), "so that a second run may replace it"
 
     unseen = [tmp_path / f"{number}.png" for number in range(100, 106)]
     for index, file in enumerate(unseen):
@@ -81,6 +82,16 @@ def test_too_few_groups_are_refused_before_any_work(tmp_path):
     )
     assert (done.returncode, [path.name for path in tmp_path.iterdir()]) == (2, ["data"])
     assert "at least 10 groups of readable covert pictures, and there are 3" in done.stderr
+
+
+def test_its_own_folders_may_lie_in_the_data_and_a_users_page_is_kept(tmp_path):
+    data = write_samples(tmp_path, 1)
+    (data / "run" / "covert-cache").mkdir(parents=True)
+    assert len(read_examples(data, [data / "run" / "covert-cache"])) == 2
+    (data / "m.html").write_text("mine")
+    done = run("edge-train", "covert", data, "-o", data / "m.npz")
+    assert (done.returncode, (data / "m.html").read_text()) == (2, "mine")
+    assert "the report would replace" in done.stderr
 
 
 def test_large_sets_get_fewer_copies_and_then_a_refusal():

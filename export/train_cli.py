@@ -81,8 +81,8 @@ def covert(
         write_together({output: content, page: report.page(trained, listed).encode()})
 
     for name, value in report.figures(trained):
-        print(f"{name:<36}  {value}")
-    print(f"{'Kernels':<36}  {', '.join(map(' '.join, report.weights(trained)))}")
+        print(f"{name:<40}  {value}")
+    print(f"{'Kernels':<40}  {', '.join(map(' '.join, report.weights(trained)))}")
     for remark in report.remarks(trained):
         print(remark)
     print(printable(f"Wrote {output} ({len(content) / 1000:,.0f} kB) and {page}"))

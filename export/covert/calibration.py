@@ -15,9 +15,9 @@ from export.covert.rows import UNALTERED, Rows
 from export.roc import Roc
 
 # The shares of regular photos that may be above the threshold: as they are, and for each
-# alteration. Both leave room for chance below the promised 0.5% and 2%.
+# alteration. They leave room below the goals of 0.5% and 2%, for chance and for harsher cases.
 FALSE_ALARMS = 0.004
-FALSE_ALARMS_ALTERED = 0.015
+FALSE_ALARMS_ALTERED = 0.01
 
 
 class Calibration(NamedTuple):

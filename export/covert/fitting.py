@@ -17,7 +17,7 @@ from export.covert.rows import Rows
 
 # Learning the weights holds every kernel's matrix at once.
 _ROWS_FOR_WEIGHTS = 4500
-_MIN_WEIGHT = 0.02  # Times the price.
+_MIN_WEIGHT = 0.03  # Times the price.
 
 
 @dataclass(frozen=True)

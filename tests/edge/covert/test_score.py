@@ -41,7 +41,7 @@ def test_stored_models_keep_their_scores(reference):
     found = [
         log_odds(reference.classify(photo(n).resize((224, 224), 0)).scores.covert) for n in NAMES
     ]
-    assert found == pytest.approx([-6.79, -9.79, -8.28, -2.31, -6.33, -5.74], abs=0.1)
+    assert found == pytest.approx([-5.76, -8.39, -6.39, -3.72, -5.4, -4.35], abs=0.1)
 
 
 def test_photos_are_not_covert_however_they_are_spoilt(classifier):

@@ -106,7 +106,7 @@ def test_calibration_finds_known_probabilities_and_respects_the_worst_alteration
     small = np.arange(8000) % 2 == 0
     rows = replace(rows, alterations=np.where(small, "small", UNALTERED))
     limit = Calibration.fit(decisions + small, rows).limit
-    assert 0.014 < np.mean(decisions[small & ~labels] + 1 > limit) <= 0.015
+    assert 0.009 < np.mean(decisions[small & ~labels] + 1 > limit) <= 0.01
 
 
 @pytest.mark.parametrize("shift", [-3, 0.2])

@@ -55,6 +55,8 @@ def main() -> None:
         run(PYTHON, "-m", "playwright", "install", "--no-shell", "chromium")
     # pip compiled nothing, so without cached bytecode every command under test would start slowly.
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    # The tests fill the cores, so PyTorch's and BLAS's own threads would only wait for each other.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     run(PYTHON, "-m", "pytest", "-n", "2", "--dist", "worksteal", *sys.argv[1:])
 
 

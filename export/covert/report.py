@@ -1,6 +1,5 @@
 """What a training run found, as lines for the terminal and as one HTML page."""
 
-import base64
 import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from html import escape
@@ -20,7 +19,7 @@ START = '<!doctype html><html lang="en"><meta name="generator" content="edge-tra
 
 _WORST = 10
 _STYLE = (
-    "body{font:16px system-ui;max-width:60em;margin:2em auto;padding:0 1em}img{width:100%}"
+    "body{font:16px system-ui;max-width:60em;margin:2em auto;padding:0 1em}svg{width:100%}"
     "td{padding:.2em 2em .2em 0;border-bottom:1px solid #ddd;overflow-wrap:anywhere}"
     "table{border-collapse:collapse}"
 )
@@ -93,7 +92,7 @@ def page(trained: Trained, examples: Sequence[Example]) -> str:
         "groups. The threshold was set on these same scores.</p>",
         *(f"<p><strong>{remark}</strong></p>" for remark in remarks(trained)),
         _section("Figures", figures(trained)),
-        f'<h2>ROC curves</h2><img alt="ROC curves" src="data:image/svg+xml;base64,{plot}">',
+        f"<h2>ROC curves</h2>{plot}",
         _section("Kernel weights", weights(trained)),
         _section("Attribute labels", labels) if used else "",
         _section("Regular photos with the highest scores", worst(False)),
@@ -128,6 +127,6 @@ def _plot(curves: Mapping[str, Numbers], trained: Trained) -> str:
         axes.set(title=title, xlabel="False alarms", ylabel="Recall", xlim=(-reach / 50, reach))
         axes.grid(alpha=0.3)
     whole.legend(loc="lower right", ncols=2)
-    svg = io.BytesIO()
+    svg = io.StringIO()
     figure.savefig(svg, format="svg", metadata={"Date": None})
-    return base64.b64encode(svg.getvalue()).decode()
+    return svg.getvalue()[svg.getvalue().index("<svg") :]

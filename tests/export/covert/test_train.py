@@ -29,7 +29,7 @@ def test_from_folders_to_verdicts(tmp_path, classifier):
     assert (storage.load(model).name, storage.load(model).origin) == ("blinds", "samples")
     page = model.with_suffix(".html").read_text()
     assert "12 covert photos in 12 groups and 12 regular photos" in page
-    assert "data:image/svg+xml" in page
+    assert "<h2>ROC curves</h2><svg" in page
     assert "<b>" not in page
     assert page.startswith(report.START), "so that a second run may replace it"
 

@@ -56,6 +56,7 @@ def test_pixels_in_chromium(check, relay, show, site, side):
     check(show(""), relay, site, side)
 
 
+@pytest.mark.thorough  # The server gets the files themselves, which tests/export puts to the gate.
 def test_files_in_chromium(check, relay, show, other_site):
     check(show(""), relay, other_site, None)
 

@@ -88,11 +88,10 @@ def race(files: list[Path], peers: list[str], rounds: int) -> None:
             [f"{ours.name} over", "Median latency", *ways],
             (
                 [
-                    other.name,
-                    f"{median(ours.latencies) / median(other.latencies):.2f}",
-                    *(f"{ours.rate('folder') / other.rate(way):.1f}" for way in _WAYS),
+                    peer.name,
+                    f"{median(ours.latencies) / median(peer.latencies):.2f}",
+                    *(f"{ours.rate('folder') / peer.rate(way):.1f}" for way in _WAYS),
                 ]
-                for other in (contenders[1], *contenders[len(OURS) :])
-                if other is not ours
+                for peer in contenders[len(OURS) :]
             ),
         )

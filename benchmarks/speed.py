@@ -9,7 +9,7 @@ from benchmarks.commands import time_commands
 from benchmarks.contenders.process import PEERS, install_peers
 from benchmarks.measures import photos_in
 from benchmarks.race import race
-from benchmarks.stages import time_stages
+from benchmarks.stages import time_covert, time_stages
 from edge.cli.options import exit_on_error
 
 
@@ -33,6 +33,7 @@ def main(
         raise typer.BadParameter(f"no such peer: {', '.join(unknown)}")
     install_peers()
     race(files, peer or list(PEERS), rounds)
+    time_covert(files, rounds)
     time_stages(files, rounds)
     time_commands(files, rounds)
 

@@ -39,13 +39,7 @@ class Coder:
         return np.asarray(np.minimum(np.rint(roots * self.gain), 255), np.uint8)
 
 
-def similarities(codes: Codes, landmarks: Codes, norms: NDArray[Any], gamma: float) -> NDArray[Any]:
-    """exp(-gamma |codes - landmark|^2), with the distances in integers."""
-    distances = squared_norms(codes)[..., None] + norms - 2 * _dot(codes, landmarks)
-    return np.asarray(np.exp(-gamma * distances))
-
-
-def squared_norms(codes: Codes) -> NDArray[np.int32]:
+def _squared_norms(codes: Codes) -> NDArray[np.int32]:
     return np.asarray(np.einsum("...j,...j->...", codes, codes, dtype=np.int32))
 
 
@@ -62,12 +56,13 @@ class Kernel:
     """Its eta in equation 1, for the record: the coefficients include it."""
 
     def __call__(self, codes: Codes) -> NDArray[np.float64]:
-        near = similarities(codes, self.landmarks, self._norms, self.gamma)
+        distances = _squared_norms(codes)[..., None] + self._norms - 2 * _dot(codes, self.landmarks)
+        near = np.exp(-self.gamma * distances)
         return np.asarray((near * self.coefficients).sum(axis=-1) + self.offset)
 
     @cached_property
     def _norms(self) -> NDArray[np.int32]:
-        return squared_norms(self.landmarks)
+        return _squared_norms(self.landmarks)
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ class CovertScorer:
         self.model, self._description, self._inputs = model, description, model.inputs
 
     def describe(self, views: Pixels) -> list[Descriptors]:
-        """The part of the work that needs no levels, and nearly all the time."""
+        """The part of the work that needs no levels, and so need not wait for a GPU."""
         described: list[Descriptors] = []
         for canvas in map(to_canvas, views):
             descriptors = hand_made(canvas, self._inputs)

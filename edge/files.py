@@ -23,3 +23,9 @@ def write_together(files: Mapping[Path, bytes]) -> None:
         for partial in partials.values():
             with suppress(OSError):
                 partial.unlink()
+
+
+def remove_partials(folder: Path) -> None:
+    """Those that a killed process left."""
+    for partial in folder.glob("[0-9a-f]" * 32 + ".part"):
+        partial.unlink(missing_ok=True)

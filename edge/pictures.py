@@ -3,7 +3,7 @@
 import io
 import os
 import struct
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import ExitStack, contextmanager
 from typing import IO, NamedTuple
 
@@ -51,7 +51,7 @@ def open_image(source: Source) -> Image.Image:
     return shown
 
 
-def views(source: Source, reduce_to: int | None = None) -> Iterator[View]:
+def views(source: Source, reduce_to: int | None = None) -> Generator[View, None, None]:
     """Frames spread over an animation, each on a light and a dark page if it is transparent.
 
     A view is valid until the next is asked for. With `reduce_to`, a JPEG is decoded at a half,

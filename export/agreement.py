@@ -36,7 +36,7 @@ LIMITS = {"fp32": Errors(0.01, 0.005), "fp16": Errors(0.1, 0.05), "int8": Errors
 
 def worst_errors(reference: "InferenceSession", candidate: Backend, shape: Shape) -> Errors:
     """Over every pattern and row, in two runs at least: only the second is a CUDA graph's."""
-    pixels = np.stack([_pattern(seed, shape.size) for seed in range(_PATTERNS)])
+    pixels = np.stack([pattern(seed, shape.size) for seed in range(_PATTERNS)])
     runs = range(max(2, 1 + _PATTERNS - shape.batch))
     batches = [(np.arange(shape.batch) + run) % _PATTERNS for run in runs]
     # One at a time, since a large picture takes gigabytes.
@@ -51,7 +51,7 @@ def worst_errors(reference: "InferenceSession", candidate: Backend, shape: Shape
         return Errors(float(np.abs(logs[0] - logs[1]).mean(axis=1).max()), float(levels.max()))
 
 
-def _pattern(seed: int, size: Size) -> NDArray[np.uint8]:
+def pattern(seed: int, size: Size) -> NDArray[np.uint8]:
     """Coloured noise with detail at every scale, as a photo has."""
     random = np.random.default_rng(seed)
     layers = [

@@ -28,6 +28,8 @@ def measure(model: onnx.ModelProto, pictures: Pictures) -> Calibration:
     """
     steps = backbone_steps(model.graph)
     names = [steps[0][0].input[0], *(result for _, result in steps)]
+    # Other backbones than the default have further operators between their convolutions.
+    names = list(dict.fromkeys(names + [node.input[0] for node, _ in steps]))
     after_relu6 = {result for node, result in steps if result != node.output[0]}
     extremes = [[(m.min(), m.max()) for m in maps] for maps in _maps(model, names, pictures)]
     lows = np.percentile(np.array(extremes)[..., 0], 100 - _PERCENTILE, axis=0)

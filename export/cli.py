@@ -1,9 +1,7 @@
 """`edge-export`. What needs onnx or TensorRT is imported late: one is slow, and one optional."""
 
-import tempfile
 import warnings
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -15,12 +13,17 @@ from edge.default_model.cache import default_model
 from edge.errors import ModelError
 from edge.files import write_whole
 from edge.gpu.plan import record_path
+from export import cli_options
 from export.engine.profiles import choose_profiles, parse_shape
 
 app = options.new_app()
 
 OutputOption = Annotated[
     Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write.")
+]
+CalibrateOption = Annotated[
+    Path | None,
+    typer.Option(metavar="PHOTOS", help="Pictures for the fidelity gate, and to calibrate int8."),
 ]
 
 
@@ -33,24 +36,52 @@ def export() -> None:
 @app.command()
 def onnx(
     output: OutputOption,
+    source: Annotated[
+        str | None,
+        typer.Argument(help="A run's folder or checkpoint, or a timm classifier's name or folder."),
+    ] = None,
     precision: Annotated[
         Literal["fp32", "fp16", "int8", "int8-qdq"],
         typer.Option(help="int8 is for the CPU. fp16 and int8-qdq are what TensorRT takes."),
     ] = "fp32",
+    calibrate: CalibrateOption = None,
+    explicit: cli_options.ExplicitOption = None,
+    suggestive: cli_options.SuggestiveOption = None,
+    harmless: cli_options.HarmlessOption = None,
     weights: options.WeightsOption = None,
 ) -> None:
-    """Write the default model as ONNX, with dynamic batch, height and width."""
+    """Write a model as ONNX, with dynamic batch, height and width. Without SOURCE, the default."""
     with options.exit_on_error():
-        if precision in ("fp32", "int8"):
-            model = default_model(precision, weights)
+        chosen = cli_options.chosen_roles(explicit, suggestive, harmless)
+        if source is None:
+            if calibrate or any(chosen.values()):
+                raise ValueError("--calibrate and the classes' roles go with a SOURCE")
+            model = _default(precision, weights)
         else:
+            cli_options.require_torch()
+            if precision.startswith("int8") and calibrate is None:
+                raise ValueError("int8 needs --calibrate PHOTOS, a few hundred like those to judge")
+            if output.suffix.lower() == ".safetensors":
+                raise ValueError(f"-o {output} names weights; give a name such as model.onnx")
+            cli_options.check_writable(output)
+            from export.importing import import_model
+            from export.precision.checked import checked_file
             from export.precision.source import SourceModel
 
-            graph = SourceModel(None, weights).graph("fp16" if precision == "fp16" else "int8")
-            model = graph.SerializeToString()
-        with _writing(output):
+            imported = SourceModel(Path(source), model=import_model(source, chosen))
+            model = checked_file(imported, precision, imported.photos(calibrate))
+        with cli_options.writing(output):
             write_whole(output, model)
     typer.echo(f"Wrote {output} ({precision}, {len(model) / 1e6:.1f} MB)")
+
+
+def _default(precision: str, weights: Path | None) -> bytes:
+    if precision in ("fp32", "int8"):
+        return default_model(precision, weights)
+    from export.precision.source import SourceModel
+
+    graph = SourceModel(None, weights).graph("fp16" if precision == "fp16" else "int8")
+    return bytes(graph.SerializeToString())
 
 
 @app.command()
@@ -72,12 +103,7 @@ def engine(
     high: Annotated[
         str | None, typer.Option("--max", metavar="NxHxW", help="The most it takes: 8x448x448.")
     ] = None,
-    calibrate: Annotated[
-        Path | None,
-        typer.Option(
-            metavar="PHOTOS", help="Pictures for the fidelity gate, and to calibrate int8."
-        ),
-    ] = None,
+    calibrate: CalibrateOption = None,
     verify: Annotated[
         bool, typer.Option(help="Check the plan on the GPU, if there is one.")
     ] = True,
@@ -94,7 +120,7 @@ def engine(
         precision = precision or ("int8" if source.description.precision == "int8" else "fp16")
         profiles = choose_profiles(source.description, *shapes)
         plan = make_plan(source, precision, profiles, calibrate, verify)
-        with _writing(output):
+        with cli_options.writing(output):
             plan.save(output)
     facts = f"{precision}, {len(plan.content) / 1e6:.1f} MB, {profiles[0].min} to {profiles[0].max}"
     typer.echo(f"Wrote {output} ({facts}) and {record_path(output)}")
@@ -126,14 +152,4 @@ def _check_output(output: Path, model: Path | None) -> None:
     for path in (output, record_path(output)):
         if path.is_dir():
             raise ModelError(f"cannot write {path}: it is a folder")
-    with _writing(output):
-        output.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=output.parent).close()
-
-
-@contextmanager
-def _writing(output: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise ModelError(f"cannot write {output}: {error.strerror}") from error
+    cli_options.check_writable(output)

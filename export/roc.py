@@ -52,6 +52,15 @@ class Roc:
 
         return bootstrap(accuracy, self._labels, self._groups)
 
+    def recall_at(self, false_alarms: float) -> Estimate:
+        """At the lowest threshold that keeps to that rate."""
+
+        def recall(weights: Numbers) -> float:
+            false, true = self.curve(weights)
+            return float(true[false <= false_alarms + 1e-12][-1])
+
+        return bootstrap(recall, self._labels, self._groups)
+
 
 def rate(hits: Mask, groups: Groups) -> Estimate:
     estimate = bootstrap(lambda w: float(np.average(hits, weights=w)), np.ones_like(hits), groups)

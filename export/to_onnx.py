@@ -7,13 +7,14 @@ import torch
 from torch import Tensor, nn
 
 from edge.description import INPUT, METADATA_KEY, MIN_SIDE, OUTPUTS, Description
+from edge.errors import ModelError, one_line
 from export.network.mlff import MlffCnn
 
 _OPSET = 18
 
 
 class _WithSoftmax(nn.Module):
-    def __init__(self, network: MlffCnn) -> None:
+    def __init__(self, network: nn.Module) -> None:
         super().__init__()
         self.network = network
 
@@ -22,25 +23,33 @@ class _WithSoftmax(nn.Module):
         return logits.softmax(dim=1), levels
 
 
-def to_onnx(network: MlffCnn, description: Description) -> onnx.ModelProto:
-    """The float graph, its initialisers named as in the network's state dict."""
-    network = copy.deepcopy(network)
-    if network.fusion is not None and network.fusion.is_zero:
-        network.fusion = None  # It would spend 10 MB and time on adding zero.
+def to_onnx(network: nn.Module, description: Description) -> onnx.ModelProto:
+    """The float graph of a network with `MlffCnn`'s input and outputs.
+
+    Its initialisers are named as in the network's state dict.
+    """
+    network = copy.deepcopy(network).to(memory_format=torch.contiguous_format)
+    if isinstance(network, MlffCnn) and network.classifier is not None:
+        is_idle = network.fusion is None or network.fusion.is_zero
+        network.fusion = None if is_idle else network.fusion  # It would spend 10 MB on adding zero.
     sizes = {
         0: torch.export.Dim("batch"),
         1: torch.export.Dim("height", min=MIN_SIDE),
         2: torch.export.Dim("width", min=MIN_SIDE),
     }
-    program = torch.onnx.export(
-        _WithSoftmax(network).eval(),
-        (torch.zeros(2, 224, 256, 3, dtype=torch.uint8),),
-        input_names=[INPUT],
-        output_names=list(OUTPUTS),
-        dynamic_shapes=(sizes,),
-        opset_version=_OPSET,
-        verbose=False,
-    )
+    try:
+        program = torch.onnx.export(
+            _WithSoftmax(network).eval(),
+            (torch.zeros(2, 224, 256, 3, dtype=torch.uint8),),
+            input_names=[INPUT],
+            output_names=list(OUTPUTS),
+            dynamic_shapes=(sizes,),
+            opset_version=_OPSET,
+            verbose=False,
+        )
+    except torch.onnx.OnnxExporterError as error:
+        cause = one_line(error.__cause__ or error)[:300]
+        raise ModelError(f"PyTorch cannot export this network to ONNX ({cause})") from error
     assert program is not None
     for name, value in list(program.model.graph.initializers.items()):
         value.name = name.removeprefix("network.")

@@ -12,13 +12,13 @@ from benchmarks.covert.stand_in import SEED, Photo
 from benchmarks.measures import print_table
 from edge import Classifier
 from edge.cli.progress import with_progress
-from export.covert.alterations import ALTERATIONS, Alteration, compressed, cropped, grey, shrunk
 from export.covert.calibration import Calibration
 from export.covert.extraction import Extractor
 from export.covert.fitting import Machine
 from export.covert.mkl import Numbers
 from export.covert.recipes import Recipe
 from export.covert.rows import Mask, Rows
+from export.data.alterations import ALTERATIONS, Alteration, compressed, cropped, grey, shrunk
 from export.roc import Roc, rate
 
 CHEATS: dict[str, Alteration] = {

@@ -1,6 +1,8 @@
 """The CPU back end."""
 
+import importlib
 import os
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -17,15 +19,20 @@ if TYPE_CHECKING:
 _MAX_THREADS_PER_PICTURE = 4
 
 
+def import_runtime() -> ModuleType:
+    # ONNX Runtime makes a device id and starts reporting as it loads, before its API can say no.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    # Only when needed: on a Jetson with cores switched off, it can abort.
+    onnxruntime = importlib.import_module("onnxruntime")
+    onnxruntime.disable_telemetry_events()
+    return onnxruntime
+
+
 def open_session(
     model: bytes, threads: int, sizes: dict[str, int] | None = None, *, optimise: bool = True
 ) -> "InferenceSession":
     """A CPU session. `sizes` fixes dynamic dimensions by name."""
-    # ONNX Runtime makes a device id and starts reporting as it loads, before its API can say no.
-    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    import onnxruntime  # Only when needed: on a Jetson with cores switched off, it can abort.
-
-    onnxruntime.disable_telemetry_events()
+    onnxruntime = import_runtime()
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.inter_op_num_threads = 1

@@ -30,7 +30,7 @@ PrecisionOption = Annotated[
 StrictnessOption = Annotated[
     Strictness,
     typer.Option(
-        help="Explicit above 0.7, 0.5 or 0.3. strict also flags covert and suggestive ones."
+        help="Chooses among the model's thresholds. strict also flags covert and suggestive ones."
     ),
 ]
 ThresholdOption = Annotated[

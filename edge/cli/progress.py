@@ -1,10 +1,16 @@
-"""The progress bar, on standard error."""
+"""Progress on standard error: a line, or a bar."""
 
 import sys
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
+from edge.cli.reports import printable
+
 Item = TypeVar("Item")
+
+
+def say(line: str) -> None:
+    print(printable(line), file=sys.stderr, flush=True)
 
 
 def with_progress(items: Iterable[Item], total: int, title: str) -> Iterator[Item]:

@@ -26,10 +26,10 @@ from edge.parallel import ordered_map, usable_cores
 from edge.pictures import Source, open_image
 from edge.preprocessing import preprocess
 from edge.scoring import worst_scores
-from export.covert.alterations import ALTERATIONS, Alteration, shrunk
 from export.covert.attributes import CUES, cues
 from export.covert.examples import Example
 from export.covert.rows import UNALTERED, Rows
+from export.data.alterations import ALTERATIONS, Alteration, shrunk
 
 _LARGEST_TO_ALTER = 1024
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedGroupKFold
 
-from export.covert.alterations import COMPRESSED, MIXED
+from export.data.alterations import COMPRESSED, MIXED
 
 UNALTERED = "unaltered"
 FOLDS = 5

@@ -9,13 +9,13 @@ from edge.cli.progress import with_progress
 from edge.covert import levels
 from edge.covert.model import CovertModel
 from edge.errors import EdgeVeilError
-from export.covert.alterations import ALTERATIONS
 from export.covert.calibration import Calibration
 from export.covert.describing import with_words
 from export.covert.fitting import Machine
 from export.covert.mkl import Numbers
 from export.covert.recipes import Recipe
 from export.covert.rows import FOLDS, Rows
+from export.data.alterations import ALTERATIONS
 
 # The SVM holds a number for each pair of rows.
 MAX_ROWS = 18_000

@@ -5,15 +5,21 @@ import torch
 from edge.default_model.package import SPEC
 from edge.default_model.weights import pretrained_tensors
 from edge.description import Description
+from export.data.roles import Roles
 from export.network.mlff import MlffCnn
 from export.network.mobilenet import MobileNetV2
 
-_LABELS = ("drawing", "hentai", "neutral", "porn", "sexy")
+ROLES = Roles(
+    ("drawing", "hentai", "neutral", "porn", "sexy"),
+    ("harmless", "explicit", "harmless", "explicit", "suggestive"),
+)
+THRESHOLDS = {"relaxed": 0.7, "balanced": 0.5, "strict": 0.3}
+LICENCE = "MIT, Copyright (c) 2019 Infinite Red, Inc."
 
 
 def default_network(package: bytes) -> MlffCnn:
     """MLFF-CNN with the package's backbone and classifier, and an untrained fusion head."""
-    network = MlffCnn(MobileNetV2(), MobileNetV2.level_channels, len(_LABELS))
+    network = MlffCnn(MobileNetV2(), MobileNetV2.level_channels, len(ROLES.labels))
     head = {key: value for key, value in network.state_dict().items() if key.startswith("fusion.")}
     pretrained = {key: torch.tensor(value) for key, value in pretrained_tensors(package).items()}
     network.load_state_dict(pretrained | head)
@@ -24,15 +30,15 @@ def default_description(network: MlffCnn) -> Description:
     return Description(
         name="mlff-mobilenetv2-1.4",
         precision="fp32",
-        labels=_LABELS,
-        explicit_labels=("hentai", "porn"),
-        suggestive_labels=("sexy",),
+        labels=ROLES.labels,
+        explicit_labels=ROLES.named("explicit"),
+        suggestive_labels=ROLES.named("suggestive"),
         height=224,
         width=224,
         resize="squash-bilinear",
         levels=network.levels,
-        explicit_thresholds={"relaxed": 0.7, "balanced": 0.5, "strict": 0.3},
+        explicit_thresholds=THRESHOLDS,
         suggestive_threshold=0.5,
         origin=f"MobileNetV2Mid from {SPEC} (Infinite Red, Gant Laborde); fusion head untrained",
-        licence="MIT, Copyright (c) 2019 Infinite Red, Inc.",
+        licence=LICENCE,
     )

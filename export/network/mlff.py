@@ -6,35 +6,24 @@ import torch
 from torch import Tensor, nn
 
 from edge.description import BINS, Level
+from export.network.heads import FusionHead
 from export.network.pooling import SpatialPyramidPool
 
 
-class FusionHead(nn.Module):
-    """Two fully connected layers on the fused levels. The second starts at zero."""
-
-    def __init__(self, features: int, hidden: int, classes: int) -> None:
-        super().__init__()
-        self.hidden = nn.Linear(features, hidden)
-        self.dropout = nn.Dropout(0.5)
-        self.output = nn.Linear(hidden, classes)
-        nn.init.zeros_(self.output.weight)
-        nn.init.zeros_(self.output.bias)
-
-    @property
-    def is_zero(self) -> bool:
-        return not (self.output.weight.any() or self.output.bias.any())
-
-    def forward(self, fused: Tensor) -> Tensor:
-        logits: Tensor = self.output(self.dropout(self.hidden(fused).relu()))
-        return logits
+def scaled(pixels: Tensor) -> Tensor:
+    """uint8 (N, H, W, 3) -> (N, 3, H, W), from -1 to 1."""
+    # TensorRT allows uint8 only at the input, so the cast comes before the transposition.
+    return pixels.float().permute(0, 3, 1, 2) / 127.5 - 1
 
 
 class MlffCnn(nn.Module):
     """uint8 pictures (N, H, W, 3) -> class logits and the fused, pooled levels.
 
-    The logits are `classifier(the top map's global bin) + fusion(all pooled levels)`. With a
-    pretrained backbone and classifier, they are the pretrained ones until `fusion` is trained.
-    `backbone` maps pictures scaled to -1..1 to one feature map for each of `level_channels`.
+    `backbone` maps `scaled` pictures to one feature map for each of `level_channels`. The logits
+    come from `depth` hidden layers on the pooled `levels`.
+
+    With `shortcut`, and the top level among them, `classifier(its global bin)` is added. The fusion
+    head then starts at zero, so a pretrained classifier keeps its scores until that is trained.
     """
 
     def __init__(
@@ -44,23 +33,35 @@ class MlffCnn(nn.Module):
         classes: int,
         levels: Sequence[int] = (2, 3, 4, 5),
         hidden: int = 256,
+        depth: int = 1,
+        shortcut: bool = True,
     ) -> None:
         super().__init__()
-        self.top_level = len(level_channels)
-        if not levels or not set(levels) <= set(range(1, self.top_level + 1)):
-            raise ValueError(f"levels must be among 1 to {self.top_level}, not {list(levels)}")
+        top = len(level_channels)
+        if not levels or not set(levels) <= set(range(1, top + 1)):
+            raise ValueError(f"levels must be among 1 to {top}, not {list(levels)}")
         self.levels = tuple(Level(n, level_channels[n - 1]) for n in sorted(set(levels)))
         self.backbone = backbone
         self.pool = SpatialPyramidPool()
-        self.classifier = nn.Linear(level_channels[-1], classes)
+        self.classifier: nn.Module | None = None
+        if shortcut and top in levels:
+            self.classifier = nn.Linear(level_channels[-1], classes)
         fused = BINS * sum(level.channels for level in self.levels)
-        self.fusion: FusionHead | None = FusionHead(fused, hidden, classes)
+        self.fusion: FusionHead | None = FusionHead(fused, [hidden] * depth, classes)
+        if self.classifier is not None:
+            self.fusion.start_at_zero()
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
-        # TensorRT allows uint8 only at the input, so the cast comes before the transposition.
-        maps = self.backbone(pixels.float().permute(0, 3, 1, 2) / 127.5 - 1)
-        numbers = [level.number for level in self.levels]
-        pooled = {n: self.pool(maps[n - 1]) for n in sorted({*numbers, self.top_level})}
-        fused = torch.cat([pooled[n] for n in numbers], dim=1)
-        logits = self.classifier(pooled[self.top_level][:, : self.classifier.in_features])
-        return (logits if self.fusion is None else logits + self.fusion(fused)), fused
+        fused = self.fuse(self.backbone(scaled(pixels)))
+        return self.logits(fused), fused
+
+    def fuse(self, maps: Sequence[Tensor]) -> Tensor:
+        return torch.cat([self.pool(maps[level.number - 1]) for level in self.levels], dim=1)
+
+    def logits(self, fused: Tensor) -> Tensor:
+        channels = self.levels[-1].channels
+        top = fused[:, -BINS * channels : (1 - BINS) * channels]
+        heads = ((self.classifier, top), (self.fusion, fused))
+        first, *other = (head(features) for head, features in heads if head is not None)
+        logits: Tensor = sum(other, first)
+        return logits

@@ -1,1 +1,1 @@
-"""The FP16 and INT8 graphs that TensorRT takes. Their types alone set an engine's precision."""
+"""A float graph in lower precision: FP16 and INT8 for TensorRT, and INT8 for the CPU."""

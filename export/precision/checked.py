@@ -1,6 +1,9 @@
 """A graph in lower precision is refused if it strays from the float model under ONNX Runtime."""
 
 import sys
+from typing import cast
+
+import onnx
 
 from edge.backends.onnx_runtime import OnnxRuntimeBackend, open_session
 from edge.errors import ModelError
@@ -8,13 +11,29 @@ from edge.gpu.profiles import Shape
 from edge.parallel import usable_cores
 from export.agreement import LIMITS, worst_errors
 from export.photo_set import PhotoSet
+from export.precision.cpu import to_cpu_int8
 from export.precision.source import Precision, SourceModel
 
 _CURES = {"fp16": "use --precision fp32", "int8": "use --precision fp16, or other photos"}
 
 
 def checked_graph(source: SourceModel, precision: Precision, photos: PhotoSet | None) -> bytes:
-    graph = bytes(source.graph(precision, photos).SerializeToString())
+    """For TensorRT."""
+    return _checked(source.graph(precision, photos), source, precision, photos)
+
+
+def checked_file(source: SourceModel, form: str, photos: PhotoSet | None) -> bytes:
+    """In one of the precisions of `edge-export onnx`, where int8 is the CPU's."""
+    if form == "int8" and photos is not None:
+        integer = to_cpu_int8(source.reference, photos.for_calibration())
+        return _checked(integer, source, "int8", photos)
+    return checked_graph(source, cast(Precision, form.removesuffix("-qdq")), photos)
+
+
+def _checked(
+    model: onnx.ModelProto, source: SourceModel, precision: Precision, photos: PhotoSet | None
+) -> bytes:
+    graph = bytes(model.SerializeToString())
     # The tests hold the default model's graphs, with the shipped ranges, to the gate.
     if precision == "fp32" or (source.is_default and photos is None):
         return graph

@@ -10,7 +10,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from edge.rewriting import rewritten
 
-_BETWEEN_CONVOLUTIONS = ("Add", "Clip")
+_BETWEEN_CONVOLUTIONS = ("Add", "Clip", "HardSwish", "MaxPool", "Relu")
 
 
 def to_half(model: onnx.ModelProto) -> onnx.ModelProto:

@@ -25,13 +25,20 @@ Precision = Literal["fp32", "fp16", "int8"]
 
 
 class SourceModel:
-    """One of the project's ONNX files or, without a path, the default model."""
+    """One of the project's ONNX files or, without a path, the default model.
 
-    def __init__(self, path: Path | None, weights: Path | None = None) -> None:
+    With `model`, the path only names what that was made from.
+    """
+
+    def __init__(
+        self, path: Path | None, weights: Path | None = None, model: onnx.ModelProto | None = None
+    ) -> None:
         self.path = path
         try:
-            content = default_model("fp32", weights) if path is None else path.read_bytes()
-            self._model = onnx.load_from_string(content)
+            if model is None:
+                content = default_model("fp32", weights) if path is None else path.read_bytes()
+                model = onnx.load_from_string(content)
+            self._model = model
             self.description = description_of(self._model)
         except OSError as error:
             raise ModelError(f"cannot read the model {path}: {error.strerror}") from error

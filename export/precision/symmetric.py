@@ -39,13 +39,10 @@ class _QuantisedBackbone(BackboneWriter):
 
         steps = backbone_steps(graph)
         self._results = {node.output[0]: result for node, result in steps}
-        self._quantised = {result for _, result in steps if self._is_convolved(result)}
+        self._quantised = {node.input[0] for node, _ in steps[1:] if node.op_type == "Conv"}
         self._centred = {result for node, result in steps if self._can_centre(node, result)}
         for node in graph.node:
             self._add(node)
-
-    def _is_convolved(self, name: str) -> bool:
-        return any(reader.op_type == "Conv" for reader in self._readers[name])
 
     def _can_centre(self, node: onnx.NodeProto, result: str) -> bool:
         """Only 1 x 1 convolutions can add the centre back: a larger one's padding would lack it."""

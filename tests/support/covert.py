@@ -7,7 +7,7 @@ from random import Random
 from PIL import ImageDraw
 
 from edge.covert import storage
-from export.covert.alterations import cropped
+from export.data.alterations import cropped
 from tests.support.photos import NAMES, photo
 
 

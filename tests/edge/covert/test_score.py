@@ -15,7 +15,7 @@ from edge import Classifier, ModelError
 from edge.covert import storage
 from edge.covert.levels import network_of
 from edge.covert.scorer import load_scorer
-from export.covert.alterations import compressed, cropped, grey, shrunk
+from export.data.alterations import compressed, cropped, grey, shrunk
 from tests.support.commands import run
 from tests.support.covert import changed_default, flagging_the_higher
 from tests.support.models import altered_model, tiny_model

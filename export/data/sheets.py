@@ -2,13 +2,13 @@
 
 import csv
 import io
+import os
 import re
-import sys
 from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from edge.cli.reports import printable
+from edge.cli.progress import say
 from edge.errors import EdgeVeilError
 
 _SEPARATORS = ",;\t|"
@@ -21,6 +21,14 @@ class Row(NamedTuple):
 
     def error(self, cause: str) -> EdgeVeilError:
         return EdgeVeilError(f"{self.file}, line {self.line}: {cause}")
+
+    def path(self) -> Path:
+        """The cell `path`, from the sheet's own folder."""
+        if not (name := self.cells["path"]):
+            raise self.error("it has no path")
+        path = self.file.parent / name
+        # Or else as Windows writes it.
+        return path if os.path.exists(path) else self.file.parent / name.replace("\\", "/")
 
 
 def read_sheet(
@@ -54,7 +62,7 @@ def _columns(place: Row, header: list[str], known: Collection[str]) -> dict[str,
     if twice := [name for name in known if header.count(name) > 1]:
         raise place.error(f"there are two columns for {twice[0]}")
     if ignored := [name for name in header if name and name not in known]:
-        print(printable(f"Ignoring the columns {', '.join(ignored)}"), file=sys.stderr)
+        say(f"Ignoring the columns {', '.join(ignored)}")
     return {name: header.index(name) for name in known if name in header}
 
 

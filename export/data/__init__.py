@@ -1,0 +1,1 @@
+"""A user's labelled pictures: listing them, checking them and splitting them."""

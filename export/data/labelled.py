@@ -1,0 +1,107 @@
+"""Pictures with their classes, from folders or a CSV file. See docs/training.md."""
+
+import os
+import re
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from edge.cli.progress import say
+from edge.errors import EdgeVeilError
+from export.data.folders import grouped_files, loose_files, subfolders
+from export.data.sheets import Row, read_sheet
+
+SPLITS = TRAIN, VALIDATION, TEST = ("train", "validation", "test")
+_SPLIT_NAMES = {"training": TRAIN, "val": VALIDATION, "valid": VALIDATION, "testing": TEST}
+_SPLIT_NAMES |= {split: split for split in SPLITS}
+_OTHER_NAMES = dict.fromkeys(["file", "filename", "file name", "image", "picture"], "path")
+_OTHER_NAMES |= {"label": "class", "category": "class", "camera": "group"}
+_MOST_NAMED = 12
+_FORMULA = ("=", "+", "-", "@")
+
+
+class Labelled(NamedTuple):
+    path: str
+    label: str
+    group: str
+    """Pictures of one group are never split. It starts with "file " if it has no name."""
+    split: str = ""
+    """Empty unless the user chose it."""
+
+    @property
+    def group_name(self) -> str:
+        kind, _, name = self.group.partition(" ")
+        return "" if kind == "file" else name
+
+    def can_be_opened(self) -> bool:
+        """A pipe would never end. For a missing file, opening gives the better message."""
+        return os.path.isfile(self.path) or not os.path.exists(self.path)
+
+
+def read_labelled(data: Path, ours: Collection[Path] = ()) -> list[Labelled]:
+    """`ours` are the run's own files and folders, which may lie beside the classes'."""
+    if not data.exists():
+        raise EdgeVeilError(f"there is no folder or CSV file {data}")
+    pictures = list(_from_folders(data, ours) if data.is_dir() else _from_sheet(data))
+    if not pictures:
+        raise EdgeVeilError(f"{data} lists no pictures")
+    return pictures
+
+
+def class_name(text: str) -> str:
+    """The same however a class was typed, or saved by a spreadsheet."""
+    name = " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    name = name[1:] if name[:1] == "'" and name[1:].startswith(_FORMULA) else name
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", name)
+
+
+def as_cell(name: str) -> str:
+    """So that a spreadsheet does not run it. `class_name` undoes this."""
+    return f"'{name}" if name.lstrip().startswith(_FORMULA) else name
+
+
+def some_of(names: Iterable[str]) -> str:
+    names = list(names)
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
+
+
+def _from_folders(data: Path, ours: Collection[Path]) -> Iterator[Labelled]:
+    folders = subfolders(data, ours)
+    splits = [folder for folder in folders if folder.name.lower() in _SPLIT_NAMES]
+    if splits and splits != folders:
+        names = some_of(folder.name for folder in folders)
+        raise EdgeVeilError(f"{data} has folders for both splits and classes: {names}")
+    for parent in splits or [data]:
+        split = _SPLIT_NAMES[parent.name.lower()] if splits else ""
+        if not (classes := subfolders(parent, ours)):
+            raise EdgeVeilError(f"{parent} needs a folder for each class, such as nsfw and safe")
+        if loose := [file.name for file in loose_files(parent) if file not in ours]:
+            say(f"Left out, since they lie in no class's folder: {some_of(loose)}")
+        for folder in classes:
+            label, files = class_name(folder.name), list(grouped_files(folder))
+            if not files:
+                raise EdgeVeilError(f"the class {folder.name} is empty: {folder} has no files")
+            for path, group in files:
+                yield Labelled(path, label, f"{group} in {split}" if split else group, split)
+
+
+def _from_sheet(file: Path) -> Iterator[Labelled]:
+    split_of: dict[str, str] = {}
+    for row in read_sheet(file, ("path", "class"), ("group", "split"), _OTHER_NAMES):
+        path, split = str(row.path()), _split(row)
+        if not row.cells["class"]:
+            raise row.error("it has no class")
+        name = class_name(row.cells.get("group", ""))
+        if name and split_of.setdefault(name, split) != split:
+            raise row.error(f"the group {name} is in both {split_of[name]} and {split}")
+        group = f"group {name}" if name else f"file {path}"
+        yield Labelled(path, class_name(row.cells["class"]), group, split)
+
+
+def _split(row: Row) -> str:
+    cell = row.cells.get("split")
+    if cell is not None and cell.lower() not in _SPLIT_NAMES:
+        raise row.error(f"split must be train, validation or test, not {cell!r}")
+    return "" if cell is None else _SPLIT_NAMES[cell.lower()]

@@ -1,0 +1,1 @@
+"""Measuring any model on labelled pictures: `edge-train evaluate`."""

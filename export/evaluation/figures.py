@@ -1,0 +1,109 @@
+"""What an evaluation found, as tables of text."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from scipy.stats import binomtest
+
+from edge.policy import Policy
+from export.evaluation.scored import Scored
+from export.roc import Estimate, Mask, Roc, rate
+
+_FALSE_ALARMS = (0.001, 0.01, 0.05)
+_NO_GROUP = "(no group)"
+
+
+class Table(NamedTuple):
+    title: str
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+
+
+def explicit_roc(scored: Scored) -> Roc:
+    return Roc(scored.explicit, scored.roles == "explicit", scored.groups)
+
+
+def suggestive_roc(scored: Scored) -> Roc | None:
+    """Against the harmless pictures alone."""
+    among = scored.roles != "explicit"
+    labels = scored.roles[among] == "suggestive"
+    return Roc(scored.suggestive[among], labels, scored.groups[among]) if labels.any() else None
+
+
+def tables(scored: Scored, policy: Policy, by_group: bool = False) -> list[Table]:
+    """Explicit pictures against all others."""
+    above = scored.explicit > policy.explicit_threshold
+    found = [
+        Table("Figures", (), list(_figures(scored, above, policy))),
+        Table(
+            "By class", ("Class", "Role", "Pictures", "Called explicit"), _classes(scored, above)
+        ),
+    ]
+    if by_group:
+        header = ("Group", "Pictures", "Accuracy", "Recall", "False alarms", "AUC")
+        found.append(Table("By group", header, _groups(scored, above)))
+    return found
+
+
+def _figures(scored: Scored, above: Mask, policy: Policy) -> Iterator[tuple[str, str]]:
+    labels, groups, roc = scored.roles == "explicit", scored.groups, explicit_roc(scored)
+    doubt = min(1.0, 3 / len(np.unique(groups[labels])))
+
+    def doubted(estimate: Estimate) -> Estimate:
+        """Where every resample is perfect, the rule of three takes over."""
+        return estimate._replace(low=1 - doubt) if estimate.low > 1 - 1e-9 else estimate
+
+    yield "AUC", f"{doubted(roc.auc()):.3f}"
+    yield "1-EER", f"{doubted(roc.one_minus_eer()):.3f}"
+    for share in _FALSE_ALARMS:
+        needed = math.ceil(1 / share)
+        caveat = f", optimistic: it needs {needed:,} pictures that are not explicit"
+        figure = f"{doubted(roc.recall_at(share)):.1%}{caveat * int((~labels).sum() < needed)}"
+        yield f"Recall at {100 * share:g}% false alarms", figure
+    yield "Threshold", f"{policy.explicit_threshold:.4g}"
+    yield "Accuracy at it", f"{rate(above == labels, groups):.1%}"
+    yield "Recall at it", f"{rate(above[labels], groups[labels]):.1%}"
+    yield "False alarms at it", f"{rate(above[~labels], groups[~labels]):.1%}"
+    if suggestive := suggestive_roc(scored):
+        yield "AUC of the suggestive score", f"{suggestive.auc():.3f}"
+
+
+def _classes(scored: Scored, above: Mask) -> list[Sequence[str]]:
+    members = defaultdict(list)
+    for index, picture in enumerate(scored.pictures):
+        members[picture.label].append(index)
+    return [
+        (
+            name,
+            str(scored.roles[its[0]]),
+            f"{len(its):,}",
+            f"{rate(above[its], scored.groups[its]):.1%}",
+        )
+        for name, its in sorted(members.items())
+    ]
+
+
+def _groups(scored: Scored, above: Mask) -> list[Sequence[str]]:
+    members = defaultdict(list)
+    for index, picture in enumerate(scored.pictures):
+        members[picture.group_name or _NO_GROUP].append(index)
+    rows: list[Sequence[str]] = []
+    for name, its in sorted(members.items()):
+        labels, called = scored.roles[its] == "explicit", above[its]
+        auc = "-"
+        if labels.any() and not labels.all():
+            auc = f"{Roc(scored.explicit[its], labels, np.arange(len(its))).auc():.3f}"
+        shares = map(_share, (called == labels, called[labels], called[~labels]))
+        rows.append((name, f"{len(its):,}", *shares, auc))
+    return rows
+
+
+def _share(hits: Mask) -> str:
+    """Within a group there is nothing to resample but pictures, so this is Wilson's interval."""
+    if not len(hits):
+        return "-"
+    interval = binomtest(int(hits.sum()), len(hits)).proportion_ci(method="wilson")
+    return f"{Estimate(float(hits.mean()), *interval):.0%}"

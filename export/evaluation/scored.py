@@ -1,0 +1,52 @@
+"""Labelled pictures with the scores that the runtime gives them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge import Classifier
+from edge.cli.progress import say, with_progress
+from edge.errors import EdgeVeilError
+from edge.result import Result
+from export.data.labelled import Labelled
+from export.data.roles import Roles
+from export.roc import Groups, Numbers
+
+
+@dataclass(frozen=True)
+class Scored:
+    pictures: Sequence[Labelled]
+    roles: NDArray[np.str_]
+    groups: Groups
+    explicit: Numbers
+    suggestive: Numbers
+    unreadable: int
+
+
+def score(classifier: Classifier, pictures: Sequence[Labelled], roles: Roles) -> Scored:
+    """Unreadable pictures are named and left out."""
+    results = classifier.classify_many(
+        picture.path if picture.can_be_opened() else Result(error="it is not a file")
+        for picture in pictures
+    )
+    read: list[Labelled] = []
+    scores = np.zeros((len(pictures), 2))
+    for picture, result in zip(
+        pictures, with_progress(results, len(pictures), "Scoring"), strict=True
+    ):
+        if result.scores is None:
+            say(f"Left out {picture.path}: {result.error}")
+            continue
+        scores[len(read)] = result.scores.explicit, result.scores.suggestive
+        read.append(picture)
+    role_of = dict(zip(roles.labels, roles.roles, strict=True))
+    found = np.array([role_of[picture.label] for picture in read], np.str_)
+    for role in ("explicit", "harmless"):
+        if role not in found:
+            raise EdgeVeilError(f"none of the {role} pictures can be read")
+    numbers: dict[str, int] = {}
+    groups = np.array([numbers.setdefault(picture.group, len(numbers)) for picture in read])
+    explicit, suggestive = scores[: len(read)].T
+    return Scored(read, found, groups, explicit, suggestive, len(pictures) - len(read))

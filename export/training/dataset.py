@@ -1,0 +1,72 @@
+"""A run's pictures, checked and split. Only their list is in memory."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from edge.errors import EdgeVeilError
+from edge.parallel import ordered_map
+from export.data.duplicates import sort_out
+from export.data.labelled import SPLITS, Labelled, some_of
+from export.data.roles import Role, Roles
+from export.data.splitting import check_classes, choose_splits
+from export.data.survey import hashes_of
+from export.training.sampler import Indices
+from export.training.team import Team
+
+
+@dataclass(frozen=True)
+class Dataset:
+    pictures: Sequence[Labelled]
+    roles: Roles
+    classes: Indices
+    groups: NDArray[np.intp]
+    contents: NDArray[np.int64]
+    """A hash of each file."""
+    splits: NDArray[np.int8]
+
+    def of(self, split: str) -> Indices:
+        return np.flatnonzero(self.splits == SPLITS.index(split))
+
+    @cached_property
+    def picture_roles(self) -> NDArray[np.str_]:
+        return np.array(self.roles.roles)[self.classes]
+
+    def columns(self, role: Role) -> list[int]:
+        return [index for index, its in enumerate(self.roles.roles) if its == role]
+
+    def digest(self) -> str:
+        """It stays the same if the files move."""
+        parts = (self.contents, self.classes, self.splits)
+        return hashlib.sha256(b"".join(part.tobytes() for part in parts)).hexdigest()[:32]
+
+    def summary(self) -> Iterable[str]:
+        for split in SPLITS:
+            members = self.of(split)
+            counts = zip(self.roles.labels, np.bincount(self.classes[members]), strict=True)
+            classes = some_of(f"{count:,} {label}" for label, count in counts)
+            yield f"{split.title()}: {classes}, in {len(np.unique(self.groups[members])):,} groups"
+
+
+def prepare(listed: Sequence[Labelled], roles: Roles, seed: int, team: Team) -> Dataset:
+    counts = team.rows(range(team.size), lambda _: [len(listed)], np.zeros((), int), "Listing")
+    if len(set(counts)) > 1:
+        raise EdgeVeilError("the machines do not all have the same pictures")
+
+    def survey(indices: Sequence[int]) -> Iterable[tuple[int, int]]:
+        return ordered_map(hashes_of, (listed[index] for index in indices), team.threads)
+
+    hashes = team.rows(range(len(listed)), survey, np.zeros(2, np.int64), "Checking the pictures")
+    kept, groups = sort_out(listed, hashes, team.say)
+    pictures = [listed[index] for index in kept]
+    if empty := sorted(set(roles.labels) - {picture.label for picture in pictures}):
+        raise EdgeVeilError(f"these classes have no picture that can be used: {some_of(empty)}")
+    check_classes(pictures, groups.tolist())
+    splits = np.array(list(map(SPLITS.index, choose_splits(pictures, groups.tolist(), seed))))
+    numbers = {label: number for number, label in enumerate(roles.labels)}
+    classes = np.array([numbers[picture.label] for picture in pictures], np.int64)
+    return Dataset(pictures, roles, classes, groups, hashes[kept, 0], splits.astype(np.int8))

@@ -1,0 +1,43 @@
+"""A run's folder and the files in it."""
+
+import csv
+import io
+import os
+from pathlib import Path
+
+from edge.errors import EdgeVeilError
+from edge.files import remove_partials, write_whole
+from export.cli_options import check_writable
+from export.data.labelled import SPLITS, as_cell
+from export.training.checkpoint import FILE_NAME
+from export.training.dataset import Dataset
+
+
+class RunFolder:
+    def __init__(self, path: Path) -> None:
+        self.path, self.checkpoint = path, path / FILE_NAME
+        self.model, self.int8 = path / "model.onnx", path / "model-int8.onnx"
+        self.splits, self.report = path / "splits.csv", path / "report.html"
+
+    def claim(self) -> bytes:
+        """The checkpoint of the run that is there already, or nothing."""
+        check_writable(self.checkpoint)
+        if self.checkpoint.exists():
+            remove_partials(self.path)
+            return self.checkpoint.read_bytes()
+        for file in (self.model, self.int8, self.splits, self.report):
+            if file.exists():
+                raise EdgeVeilError(f"the run would replace {file}; name another folder with -o")
+        return b""
+
+    def list_splits(self, data: Dataset) -> None:
+        """In a form that `edge-train` reads. A later start leaves it alone."""
+        if self.splits.exists():
+            return
+        sheet = io.StringIO()
+        writer = csv.writer(sheet, quoting=csv.QUOTE_ALL)
+        writer.writerow(("path", "class", "group", "split"))
+        for picture, split in zip(data.pictures, data.splits, strict=True):
+            names = map(as_cell, (picture.label, picture.group_name))
+            writer.writerow((os.path.abspath(picture.path), *names, SPLITS[split]))
+        write_whole(self.splits, sheet.getvalue().encode("utf-8-sig", "backslashreplace"))

@@ -1,0 +1,251 @@
+"""The two stages of section 2.2: PT-CNN, and then the fused network from end to end."""
+
+import math
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor, nn
+from torch.nn import functional
+
+from edge.errors import EdgeVeilError
+from export.data.labelled import TRAIN, VALIDATION
+from export.network.heads import LevelHeads
+from export.network.mlff import MlffCnn
+from export.roc import Roc
+from export.training.checkpoint import Checkpoint
+from export.training.dataset import Dataset
+from export.training.feeds import Feed, in_order
+from export.training.freezing import set_learning
+from export.training.optimiser import Optimiser
+from export.training.recipes import Recipe, count_plateaus, has_converged, rate_share
+from export.training.sampler import HardNegativeSampler, Indices
+from export.training.team import Team
+
+STAGES = PT_CNN, FUSED = (0, 1)
+STAGE_NAMES = ("PT-CNN", "Fused")
+
+_LEAST_STEPS = 16
+_SAMPLE = 128
+# It keeps scores off 0 and 1, where no threshold could part them.
+_SMOOTHING = 0.02
+_USEFUL_AUC = 0.7
+
+
+class Epoch(NamedTuple):
+    stage: int
+    loss: float
+    validation_auc: float
+    validation_loss: float
+    hard_negatives: int
+
+    @property
+    def merit(self) -> tuple[float, float]:
+        return round(self.validation_auc, 3), -self.validation_loss
+
+
+@dataclass
+class Position:
+    stage: int = PT_CNN
+    """After the last, training is over."""
+    step: int = 0
+    """Within the epoch."""
+    loss: float = 0
+    """Summed over those steps."""
+    history: list[Epoch] = field(default_factory=list)
+
+    @property
+    def losses(self) -> list[float]:
+        return [epoch.loss for epoch in self.history if epoch.stage == self.stage]
+
+
+class Trainer:
+    """All randomness comes from the seed and the position, so a checkpoint need keep none."""
+
+    def __init__(
+        self,
+        network: MlffCnn,
+        pretrained: bool,
+        data: Dataset,
+        feed: Feed,
+        recipe: Recipe,
+        seed: int,
+        team: Team,
+    ) -> None:
+        self.network, self._pretrained, self._data, self._feed = network, pretrained, data, feed
+        self._recipe, self._seed, self._team = recipe, seed, team
+        self._heads = LevelHeads(network.levels, len(data.roles.labels)).to(team.device)
+        train = data.of(TRAIN)
+        harmless = data.picture_roles[train] == "harmless"
+        self.sampler = HardNegativeSampler(train[~harmless], train[harmless], seed)
+        self._steps = max(_LEAST_STEPS, math.ceil(len(train) / recipe.batch))
+        self.position = Position()
+        self._optimiser: Optimiser | None = None
+        self.best: dict[str, Tensor] = {}
+        """The fused network at its best on the validation pictures."""
+        self.best_validation = torch.zeros(0)
+        """Its probabilities for them."""
+
+    def run(self) -> Iterator[Epoch | None]:
+        """Yields after each step, and with its figures after each epoch: a checkpoint fits then."""
+        at, recipe = self.position, self._recipe
+        while at.stage in STAGES:
+            if len(at.losses) >= recipe.epochs[at.stage] or has_converged(recipe, self._plateaus()):
+                at.stage, self._optimiser = at.stage + 1, None
+                continue
+            if self._optimiser is None:
+                self._prepare_heads()
+                self._optimiser = self._new_optimiser()
+            yield from self._descend(self._optimiser)
+            yield self._end_epoch()
+        self.network.load_state_dict(self.best)
+        self.network.eval()
+
+    def probabilities(self, indices: Indices, title: str) -> NDArray[np.float32]:
+        """(pictures, classes). PT-CNN's are the mean of its heads'."""
+
+        def rows(mine: Sequence[int]) -> Iterable[NDArray[np.float32]]:
+            for fused in in_order(self._feed, mine):
+                yield from self._logits(fused).softmax(dim=2).mean(dim=0).cpu().numpy()
+
+        self.network.eval()
+        self._heads.eval()
+        blank = np.zeros(len(self._data.roles.labels), np.float32)
+        with torch.no_grad():
+            return self._team.rows(indices.tolist(), rows, blank, title)
+
+    def checkpoint(self) -> Checkpoint:
+        parts = {
+            "network": self.network.state_dict(),
+            "heads": self._heads.state_dict(),
+            "optimiser": self._optimiser.state() if self._optimiser else {},
+            "sampler": {name: torch.tensor(value) for name, value in self.sampler.state().items()},
+            "best": self.best,
+            "validation": {"best": self.best_validation},
+        }
+        return Checkpoint({"position": asdict(self.position)}, parts)
+
+    def restore(self, checkpoint: Checkpoint) -> None:
+        parts = checkpoint.parts
+        self.position = Position(**checkpoint.record["position"])
+        self.position.history = [Epoch(*epoch) for epoch in self.position.history]
+        self.network.load_state_dict(parts["network"])
+        self._heads.load_state_dict(parts["heads"])
+        self.sampler.restore({name: value.numpy() for name, value in parts["sampler"].items()})
+        self.best, self.best_validation = dict(parts.get("best", {})), parts["validation"]["best"]
+        if self.position.stage in STAGES:
+            self._optimiser = self._new_optimiser()
+            self._optimiser.restore(parts.get("optimiser", {}))
+
+    def _plateaus(self) -> int:
+        return count_plateaus(self.position.losses, self._steps)
+
+    def _logits(self, fused: Tensor) -> Tensor:
+        """(heads, N, classes)"""
+        first: bool = self.position.stage == PT_CNN
+        logits: Tensor = self._heads(fused) if first else self.network.logits(fused)[None]
+        return logits
+
+    def _new_optimiser(self) -> Optimiser:
+        network = self.network
+        set_learning(network, self._pretrained)
+        fused = [head for head in (network.classifier, network.fusion) if head is not None]
+        heads: Sequence[nn.Module] = [self._heads] if self.position.stage == PT_CNN else fused
+        return Optimiser(network.backbone, heads, self._recipe, self._team)
+
+    @torch.no_grad()
+    def _prepare_heads(self) -> None:
+        """At the start of a stage, from a sample of pictures."""
+        network, data, at = self.network.eval(), self._data, self.position
+        # Random batch norm has no statistics yet to measure with, but then it needs no help.
+        if not self._pretrained and (self._recipe.name == "paper" or not at.history):
+            return
+        train = np.random.default_rng(self._seed).permutation(data.of(TRAIN))
+        is_explicit = data.picture_roles[train] == "explicit"
+        sample = np.concatenate([train[side][:_SAMPLE] for side in (is_explicit, ~is_explicit)])
+        fused = torch.cat(list(in_order(self._feed, sample.tolist())))
+        if network.classifier is not None and not at.history:
+            explicit = network.logits(fused).softmax(dim=1)[:, data.columns("explicit")].sum(dim=1)
+            if (auc := self._auc(explicit.cpu().numpy(), sample)) < _USEFUL_AUC:
+                self._team.say(
+                    f"The default model does not know your explicit pictures (AUC {auc:.2f}), "
+                    "so only its features are kept, and not its scores"
+                )
+                for parameter in network.classifier.parameters():
+                    parameter.zero_()
+        assert network.fusion is not None
+        (self._heads if at.stage == PT_CNN else network.fusion).standardiser.fit(fused)
+
+    def _descend(self, optimiser: Optimiser) -> Iterator[None]:
+        at, recipe, team = self.position, self._recipe, self._team
+        # The sampler stays as the epoch found it until the end, since reading runs ahead.
+        before = self.sampler.state()
+        batches = [self.sampler.batch(recipe.batch) for _ in range(self._steps)]
+        after = self.sampler.state()
+        self.sampler.restore(before)
+        requests = [
+            (
+                batch[team.rank :: team.size].tolist(),
+                f"{self._seed} {len(at.history)} {n} {team.rank}",
+            )
+            for n, batch in enumerate(batches)
+        ][at.step :]
+
+        set_learning(self.network, self._pretrained)
+        self._heads.train()
+        title = f"{STAGE_NAMES[at.stage]}, epoch {len(at.losses) + 1}"
+        steps = team.progress(self._feed.parts(requests), len(requests), title)
+        for (indices, seed), parts in zip(requests, steps, strict=True):
+            torch.manual_seed(zlib.crc32(seed.encode()))
+            classes = torch.from_numpy(self._data.classes[indices]).to(team.device)
+            total = torch.zeros((), device=team.device)
+            for places, fused in parts:
+                losses = torch.stack([self._loss(h, classes[places]) for h in self._logits(fused)])
+                optimiser.add(losses.sum() / recipe.batch)
+                total += losses.detach().mean() / recipe.batch
+            team.add_up([total])
+            if not total.isfinite():
+                raise EdgeVeilError("the loss is no longer a number; use a lower --learning-rate")
+            done = (len(at.losses) + (at.step + 0.5) / self._steps) / recipe.epochs[at.stage]
+            optimiser.step(rate_share(recipe, done, self._plateaus()))
+            at.step, at.loss = at.step + 1, at.loss + float(total)
+            yield None
+        self.sampler.restore(after)
+
+    def _loss(self, logits: Tensor, classes: Tensor) -> Tensor:
+        smoothing = 0 if self._recipe.name == "paper" else _SMOOTHING
+        return functional.cross_entropy(logits, classes, reduction="sum", label_smoothing=smoothing)
+
+    def _end_epoch(self) -> Epoch:
+        at, data = self.position, self._data
+        is_last = at.stage == FUSED and len(at.losses) + 1 == self._recipe.epochs[FUSED]
+        if self._recipe.hard_negatives and not is_last:
+            negatives = self.sampler.sets["negatives"]
+            found = self.probabilities(negatives, "Finding hard negatives")
+            self.sampler.add_hard(negatives[found[:, data.columns("harmless")].sum(axis=1) < 0.5])
+
+        indices = data.of(VALIDATION)
+        found, classes = self.probabilities(indices, "Validating"), data.classes[indices]
+        surprise = -np.log(found[np.arange(len(found)), classes] + 1e-7)
+        epoch = Epoch(
+            at.stage,
+            at.loss / self._steps,
+            self._auc(found[:, data.columns("explicit")].sum(axis=1), indices),
+            float(np.mean(np.bincount(classes, surprise) / np.bincount(classes))),
+            len(self.sampler.sets["hard"]),
+        )
+        rivals = (earlier.merit for earlier in at.history if earlier.stage == FUSED)
+        if at.stage == FUSED and all(epoch.merit > merit for merit in rivals):
+            self.best = {name: t.cpu().clone() for name, t in self.network.state_dict().items()}
+            self.best_validation = torch.from_numpy(found)
+        at.history.append(epoch)
+        at.step, at.loss = 0, 0
+        return epoch
+
+    def _auc(self, scores: NDArray[np.float32], indices: Indices) -> float:
+        explicit = self._data.picture_roles[indices] == "explicit"
+        return Roc(scores.astype(float), explicit, indices).area(np.ones(len(indices)))

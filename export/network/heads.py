@@ -23,11 +23,18 @@ class Standardiser(nn.Module):
         self.register_buffer("mean", torch.zeros(features))
         self.register_buffer("scale", torch.ones(features))
 
-    def fit(self, sample: Tensor) -> None:
+    def fit(self, sample: Tensor, levels: Sequence[Level]) -> None:
+        """Each level gets the same weight in all, half of it for its four quadrants together.
+
+        Or else the top level, which has most of the channels, would drown the others.
+        """
+        bins = torch.tensor([1, 0.5, 0.5, 0.5, 0.5])
+        weights = torch.cat([bins.repeat_interleave(x.channels) / x.channels**0.5 for x in levels])
+        weights = weights.to(sample.device) / weights.square().mean().sqrt()
         spread = sample.std(dim=0, correction=0)
         self.mean.copy_(sample.mean(dim=0))
         # The floor keeps a channel that the sample hardly excites from being blown up.
-        self.scale.copy_(1 / (spread + 0.2 * spread.mean() + 1e-6))
+        self.scale.copy_(weights / (spread + 0.2 * spread.mean() + 1e-6))
 
     def forward(self, features: Tensor) -> Tensor:
         return (features - self.mean) * self.scale

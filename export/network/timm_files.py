@@ -81,7 +81,8 @@ def class_names(config: Config, count: int) -> list[str]:
     if isinstance(names, dict):
         names = [names.get(str(index), index) for index in range(count)]
     if not names and (subset := infer_imagenet_subset({"num_classes": count})):
-        names = map(ImageNetInfo(subset).index_to_description, range(count))
+        synonyms = map(ImageNetInfo(subset).index_to_description, range(count))
+        names = [words.partition(",")[0] for words in synonyms]
     names = [str(name) for name in names or range(count)]
     if count < 2 or len(names) != count:
         raise ModelError("it is no classifier of two classes or more, with a name for each")

@@ -33,7 +33,7 @@ def choose_recipe(name: RecipeName, pretrained: bool, head_only: bool) -> Recipe
     if name == "paper":
         recipe = Recipe(name, (90, 90), 256, 1e-2)
     elif head_only:
-        recipe = Recipe(name, (0, 8), 64, 3e-4)
+        recipe = Recipe(name, (0, 5), 64, 3e-4)
     elif pretrained:
         recipe = Recipe(name, (1, 2), 32, 3e-4, backbone_share=0.2, frozen_levels=3)
     else:

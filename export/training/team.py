@@ -1,5 +1,6 @@
 """The processes of one run: a single one, or all that `torchrun` started."""
 
+import importlib
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -88,6 +89,9 @@ def joined_team(cpu: bool = False) -> Iterator[Team]:
         torch.cuda.set_device(device)
         half = torch.bfloat16 if torch.cuda.get_device_capability() >= (8, 0) else torch.float16
     if size > 1:
+        # Imported later, by an optimiser, it would keep the group alive in its default arguments.
+        # The group's threads would then outlive Python, and can abort a process that has finished.
+        importlib.import_module("torch.distributed.nn")
         distributed.init_process_group("nccl" if device.type == "cuda" else "gloo")
     try:
         rank = distributed.get_rank() if size > 1 else 0

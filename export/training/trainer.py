@@ -178,7 +178,8 @@ class Trainer:
                 for parameter in network.classifier.parameters():
                     parameter.zero_()
         assert network.fusion is not None
-        (self._heads if at.stage == PT_CNN else network.fusion).standardiser.fit(fused)
+        head = self._heads if at.stage == PT_CNN else network.fusion
+        head.standardiser.fit(fused, network.levels)
 
     def _descend(self, optimiser: Optimiser) -> Iterator[None]:
         at, recipe, team = self.position, self._recipe, self._team

@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import socket
 import subprocess
 import sys
 from contextlib import contextmanager
@@ -57,3 +58,12 @@ def serving(*arguments, **options):
     finally:
         if server.process.returncode is None:
             server.stop()
+
+
+def torchrun(*arguments):
+    """Two processes, which talk over loopback."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    launch = ("--nproc-per-node", 2, "--master-addr", "127.0.0.1", "--master-port", port)
+    loopback = {"GLOO_SOCKET_IFNAME": "lo" if sys.platform == "linux" else "lo0"}
+    return run("torchrun", *launch, *arguments, env=loopback, cwd=ROOT)

@@ -40,7 +40,7 @@ def read_examples(data: Path, ours: Collection[Path] = ()) -> list[Example]:
 
 def _from_folders(data: Path, ours: Collection[Path]) -> list[Example]:
     """A folder within a class's folder is a group, and so is a file that lies in none."""
-    folders = subfolders(data, ours, always=_CLASSES)
+    folders = subfolders(data, ours)
     if {folder.name.lower() for folder in folders} != _CLASSES.keys():
         found = ", ".join(folder.name for folder in folders) or "none"
         raise EdgeVeilError(

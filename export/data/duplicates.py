@@ -1,7 +1,7 @@
 """Keeping copies of one picture from lying on both sides of a split."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,67 +10,79 @@ from scipy.cluster.hierarchy import DisjointSet
 from export.data.labelled import SPLITS, Labelled
 from export.data.survey import Hashes, lookalike_pairs
 
-Tell = Callable[[str], None]
+Faults = Iterator[tuple[int, str]]
+"""Pictures to leave out, and why."""
 
 
 def sort_out(
-    pictures: Sequence[Labelled], hashes: Hashes, tell: Tell
+    pictures: Sequence[Labelled], hashes: Hashes, tell: Callable[[str], None]
 ) -> tuple[list[int], NDArray[np.intp]]:
-    """The indices of the pictures to use, and for each a group that holds all its copies.
-
-    Where the user's own splits part two copies, the one that is further from training stays.
-    """
+    """The indices of the pictures to use, and for each a group that holds all its copies."""
     readable = np.flatnonzero(hashes.any(axis=1)).tolist()
-    pairs = [(readable[a], readable[b]) for a, b in lookalike_pairs(hashes[readable, 1])]
-    copies = _joined(pairs)
     dropped: set[int] = set()
-    for members in sorted(map(sorted, copies.subsets())):
-        dropped |= _across_splits(pictures, members, tell)
-        dropped |= _repeats(pictures, hashes, [i for i in members if i not in dropped], tell)
+    adopted: dict[int, str] = {}
+    for members in _copies(readable, hashes):
+        for check in (_in_two_classes, _across_splits, _repeats, _across_groups):
+            faults = dict(check(pictures, hashes, members)) if members else {}
+            for index, cause in faults.items():
+                tell(f"Left out {pictures[index].path}: {cause}")
+            dropped.update(faults)
+            members = [index for index in members if index not in faults]
+        if len({pictures[index].group for index in members}) > 1:
+            if not adopted:
+                example = " and ".join(pictures[index].path for index in members[:2])
+                tell(f"Copies and near copies, such as {example}, are kept in one split")
+            adopted |= dict.fromkeys(members, _host(pictures, members).group)
 
-    between = [(pictures[a], pictures[b]) for a, b in pairs]
-    between = [(a, b) for a, b in between if a.group != b.group and a.split == b.split]
-    if between:
-        example = f"{between[0][0].path} and {between[0][1].path}"
-        tell(f"Copies and near copies, such as {example}, are kept in one split")
-    groups = _joined((a.group, b.group) for a, b in between)
     kept = [index for index in readable if index not in dropped]
     numbers: dict[str, int] = {}
-    names = (groups[g] if (g := pictures[index].group) in groups else g for index in kept)
+    names = (adopted.get(index, pictures[index].group) for index in kept)
     return kept, np.array([numbers.setdefault(name, len(numbers)) for name in names], np.intp)
 
 
-def _joined(pairs: Iterable[tuple[object, object]]) -> DisjointSet:
+def _copies(readable: list[int], hashes: Hashes) -> list[list[int]]:
     sets = DisjointSet()
-    for a, b in pairs:
-        sets.add(a)
-        sets.add(b)
-        sets.merge(a, b)
-    return sets
+    for pair in lookalike_pairs(hashes[readable, 1]):
+        for place in pair:
+            sets.add(readable[place])
+        sets.merge(*(readable[place] for place in pair))
+    return sorted(map(sorted, sets.subsets()))
 
 
-def _across_splits(pictures: Sequence[Labelled], members: list[int], tell: Tell) -> set[int]:
-    last = pictures[max(members, key=lambda i: ("", *SPLITS).index(pictures[i].split))]
-    dropped = [index for index in members if pictures[index].split != last.split]
-    for index in dropped:
-        tell(f"Left out {pictures[index].path}: it has a copy in {last.split}, {last.path}")
-    return set(dropped)
-
-
-def _repeats(
-    pictures: Sequence[Labelled], hashes: Hashes, members: list[int], tell: Tell
-) -> set[int]:
+def _same_files(hashes: Hashes, members: list[int]) -> list[list[int]]:
     by_content = defaultdict(list)
     for index in members:
         by_content[int(hashes[index, 0])].append(index)
-    dropped: set[int] = set()
-    for same in by_content.values():
-        first, labels = pictures[same[0]], sorted({pictures[index].label for index in same})
-        if len(labels) > 1:
-            repeats, cause = same, f"the same file is in the classes {' and '.join(labels)}"
-        else:
-            repeats, cause = same[1:], f"it repeats {first.path}"
-        for index in repeats:
-            tell(f"Left out {pictures[index].path}: {cause}")
-        dropped.update(repeats)
-    return dropped
+    return list(by_content.values())
+
+
+def _host(pictures: Sequence[Labelled], members: list[int]) -> Labelled:
+    """The first that is in a named group, if any is."""
+    return pictures[max(members, key=lambda index: bool(pictures[index].group_name))]
+
+
+def _in_two_classes(pictures: Sequence[Labelled], hashes: Hashes, members: list[int]) -> Faults:
+    for same in _same_files(hashes, members):
+        if len(labels := sorted({pictures[index].label for index in same})) > 1:
+            yield from (
+                (i, f"the same file is in the classes {' and '.join(labels)}") for i in same
+            )
+
+
+def _across_splits(pictures: Sequence[Labelled], hashes: Hashes, members: list[int]) -> Faults:
+    """Of the user's own splits, the one that is furthest from training keeps its copies."""
+    last = pictures[max(members, key=lambda i: ("", *SPLITS).index(pictures[i].split))]
+    cause = f"it has a copy in {last.split}, {last.path}"
+    return ((index, cause) for index in members if pictures[index].split != last.split)
+
+
+def _repeats(pictures: Sequence[Labelled], hashes: Hashes, members: list[int]) -> Faults:
+    for first, *others in _same_files(hashes, members):
+        yield from ((index, f"it repeats {pictures[first].path}") for index in others)
+
+
+def _across_groups(pictures: Sequence[Labelled], hashes: Hashes, members: list[int]) -> Faults:
+    """Joining the groups instead would let one placeholder or black frame join them all."""
+    host = _host(pictures, members)
+    cause = f"it has a copy in another group, {host.path}"
+    return ((i, cause) for i in members if pictures[i].group_name not in ("", host.group_name))

@@ -1,15 +1,15 @@
 """Pictures with their classes, from folders or a CSV file. See docs/training.md."""
 
 import os
-import re
-import unicodedata
-from collections.abc import Collection, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from edge.cli.progress import say
 from edge.errors import EdgeVeilError
 from export.data.folders import grouped_files, loose_files, subfolders
+from export.data.names import plain_name, some_of
 from export.data.sheets import Row, read_sheet
 
 SPLITS = TRAIN, VALIDATION, TEST = ("train", "validation", "test")
@@ -17,8 +17,6 @@ _SPLIT_NAMES = {"training": TRAIN, "val": VALIDATION, "valid": VALIDATION, "test
 _SPLIT_NAMES |= {split: split for split in SPLITS}
 _OTHER_NAMES = dict.fromkeys(["file", "filename", "file name", "image", "picture"], "path")
 _OTHER_NAMES |= {"label": "class", "category": "class", "camera": "group"}
-_MOST_NAMED = 12
-_FORMULA = ("=", "+", "-", "@")
 
 
 class Labelled(NamedTuple):
@@ -49,30 +47,13 @@ def read_labelled(data: Path, ours: Collection[Path] = ()) -> list[Labelled]:
     return pictures
 
 
-def class_name(text: str) -> str:
-    """The same however a class was typed, or saved by a spreadsheet."""
-    name = " ".join(unicodedata.normalize("NFC", text).casefold().split())
-    name = name[1:] if name[:1] == "'" and name[1:].startswith(_FORMULA) else name
-    return re.sub(r"^(\d+)[.,]0+$", r"\1", name)
-
-
-def as_cell(name: str) -> str:
-    """So that a spreadsheet does not run it. `class_name` undoes this."""
-    return f"'{name}" if name.lstrip().startswith(_FORMULA) else name
-
-
-def some_of(names: Iterable[str]) -> str:
-    names = list(names)
-    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
-    return ", ".join(names[:_MOST_NAMED]) + more
-
-
 def _from_folders(data: Path, ours: Collection[Path]) -> Iterator[Labelled]:
     folders = subfolders(data, ours)
     splits = [folder for folder in folders if folder.name.lower() in _SPLIT_NAMES]
     if splits and splits != folders:
         names = some_of(folder.name for folder in folders)
         raise EdgeVeilError(f"{data} has folders for both splits and classes: {names}")
+    splits_of: dict[str, set[str]] = defaultdict(set)
     for parent in splits or [data]:
         split = _SPLIT_NAMES[parent.name.lower()] if splits else ""
         if not (classes := subfolders(parent, ours)):
@@ -80,28 +61,38 @@ def _from_folders(data: Path, ours: Collection[Path]) -> Iterator[Labelled]:
         if loose := [file.name for file in loose_files(parent) if file not in ours]:
             say(f"Left out, since they lie in no class's folder: {some_of(loose)}")
         for folder in classes:
-            label, files = class_name(folder.name), list(grouped_files(folder))
+            label, files = plain_name(folder.name), list(grouped_files(folder))
             if not files:
                 raise EdgeVeilError(f"the class {folder.name} is empty: {folder} has no files")
             for path, group in files:
                 yield Labelled(path, label, f"{group} in {split}" if split else group, split)
+                if group.startswith("folder "):
+                    splits_of[group.removeprefix("folder ")].add(split)
+    # Unlike a column of groups, folders may share a name such as 2024 and nothing else.
+    if shared := [name for name, its in splits_of.items() if len(its) > 1]:
+        say(
+            f"warning: these folders are in several splits: {some_of(shared)}. If their pictures "
+            "are alike, the figures will be too good"
+        )
 
 
 def _from_sheet(file: Path) -> Iterator[Labelled]:
     split_of: dict[str, str] = {}
-    for row in read_sheet(file, ("path", "class"), ("group", "split"), _OTHER_NAMES):
-        path, split = str(row.path()), _split(row)
+    rows = read_sheet(file, ("path", "class"), ("group", "split"), _OTHER_NAMES)
+    has_splits = any(row.cells.get("split") for row in rows)
+    for row in rows:
+        path, split = str(row.path()), _split(row) if has_splits else ""
         if not row.cells["class"]:
             raise row.error("it has no class")
-        name = class_name(row.cells.get("group", ""))
+        name = plain_name(row.cells.get("group", ""))
         if name and split_of.setdefault(name, split) != split:
             raise row.error(f"the group {name} is in both {split_of[name]} and {split}")
         group = f"group {name}" if name else f"file {path}"
-        yield Labelled(path, class_name(row.cells["class"]), group, split)
+        yield Labelled(path, plain_name(row.cells["class"]), group, split)
 
 
 def _split(row: Row) -> str:
-    cell = row.cells.get("split")
-    if cell is not None and cell.lower() not in _SPLIT_NAMES:
+    cell = row.cells["split"]
+    if cell.lower() not in _SPLIT_NAMES:
         raise row.error(f"split must be train, validation or test, not {cell!r}")
-    return "" if cell is None else _SPLIT_NAMES[cell.lower()]
+    return _SPLIT_NAMES[cell.lower()]

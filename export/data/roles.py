@@ -13,7 +13,7 @@ from rich.text import Text
 from edge.cli.reports import printable
 from edge.description import Description
 from edge.errors import EdgeVeilError
-from export.data.labelled import class_name, some_of
+from export.data.names import plain_name, some_of
 
 Role = Literal["explicit", "suggestive", "harmless"]
 Chosen = Mapping[Role, Sequence[str]]
@@ -42,11 +42,11 @@ class Roles:
 
 
 def roles_of(description: Description) -> dict[str, Role]:
-    """By `class_name`."""
+    """By `plain_name`."""
     roles: dict[str, Role] = dict.fromkeys(description.labels, "harmless")
     roles |= dict.fromkeys(description.suggestive_labels, "suggestive")
     roles |= dict.fromkeys(description.explicit_labels, "explicit")
-    return {class_name(label): role for label, role in roles.items()}
+    return {plain_name(label): role for label, role in roles.items()}
 
 
 def choose_roles(
@@ -75,7 +75,7 @@ def choose_roles(
 
 
 def _obvious(label: str) -> Role | None:
-    name = class_name(label)
+    name = plain_name(label)
     negated = re.fullmatch(r"(?:not|non|no)[ _-]?(\w+)", name)
     if negated and _OBVIOUS.get(negated[1]) == "explicit":
         return "harmless"
@@ -83,12 +83,12 @@ def _obvious(label: str) -> Role | None:
 
 
 def _given(labels: Sequence[str], chosen: Chosen) -> dict[str, Role]:
-    known = {class_name(label): label for label in labels}
+    known = {plain_name(label): label for label in labels}
     given: dict[str, Role] = {}
     for role, names in chosen.items():
         for text in names:
-            for name in [text] if class_name(text) in known else text.split(","):
-                if (label := known.get(class_name(name))) is None:
+            for name in [text] if plain_name(text) in known else text.split(","):
+                if (label := known.get(plain_name(name))) is None:
                     raise EdgeVeilError(f"--{role} {name} is not among {some_of(labels)}")
                 if given.setdefault(label, role) != role:
                     raise EdgeVeilError(f"{label} cannot be both {given[label]} and {role}")

@@ -5,7 +5,8 @@ from collections.abc import Mapping, Sequence
 from random import Random
 
 from edge.errors import EdgeVeilError
-from export.data.labelled import SPLITS, TEST, TRAIN, VALIDATION, Labelled, some_of
+from export.data.labelled import SPLITS, TEST, TRAIN, VALIDATION, Labelled
+from export.data.names import some_of
 
 _HELD_OUT = 0.15
 # For each class, as in section 3.2.

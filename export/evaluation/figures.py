@@ -9,6 +9,7 @@ import numpy as np
 from scipy.stats import binomtest
 
 from edge.policy import Policy
+from export.data.names import some_of
 from export.evaluation.scored import Scored
 from export.roc import Estimate, Mask, Roc, rate
 
@@ -53,7 +54,9 @@ def _figures(scored: Scored, above: Mask, policy: Policy) -> Iterator[tuple[str,
     doubt = min(1.0, 3 / len(np.unique(groups[labels])))
 
     def doubted(estimate: Estimate) -> Estimate:
-        """Where every resample is perfect, the rule of three takes over."""
+        """Where every resample is perfect, or finds nothing, the rule of three takes over."""
+        if estimate.high == 0:
+            return estimate._replace(high=doubt)
         return estimate._replace(low=1 - doubt) if estimate.low > 1 - 1e-9 else estimate
 
     yield "AUC", f"{doubted(roc.auc()):.3f}"
@@ -69,6 +72,9 @@ def _figures(scored: Scored, above: Mask, policy: Policy) -> Iterator[tuple[str,
     yield "False alarms at it", f"{rate(above[~labels], groups[~labels]):.1%}"
     if suggestive := suggestive_roc(scored):
         yield "AUC of the suggestive score", f"{suggestive.auc():.3f}"
+    if scored.ungrouped:
+        cause = f"{some_of(scored.ungrouped)}: too few groups, so single pictures were resampled"
+        yield "The intervals may be too narrow", cause
 
 
 def _classes(scored: Scored, above: Mask) -> list[Sequence[str]]:

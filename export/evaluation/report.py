@@ -32,9 +32,10 @@ def page(
     curves = {"explicit": explicit_roc(scored), "suggestive": suggestive_roc(scored)}
     point = (float(above[~labels].mean()), float(above[labels].mean()))
     left_out = f" {scored.unreadable:,} could not be read, and are left out."
+    groups = len({picture.group for picture in scored.pictures})
     summary = (
         f"{labels.sum():,} explicit and {(~labels).sum():,} other pictures, in "
-        f"{len(np.unique(scored.groups)):,} groups.{left_out * bool(scored.unreadable)} "
+        f"{groups:,} groups.{left_out * bool(scored.unreadable)} "
         "The intervals are 95%, by resampling whole groups."
     )
 

@@ -1,5 +1,6 @@
 """Labelled pictures with the scores that the runtime gives them."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -14,12 +15,17 @@ from export.data.labelled import Labelled
 from export.data.roles import Roles
 from export.roc import Groups, Numbers
 
+_LEAST_GROUPS = 5
+
 
 @dataclass(frozen=True)
 class Scored:
     pictures: Sequence[Labelled]
     roles: NDArray[np.str_]
     groups: Groups
+    """What the intervals resample."""
+    ungrouped: Sequence[str]
+    """The classes with too few groups for that, whose pictures are resampled instead."""
     explicit: Numbers
     suggestive: Numbers
     unreadable: int
@@ -46,7 +52,13 @@ def score(classifier: Classifier, pictures: Sequence[Labelled], roles: Roles) ->
     for role in ("explicit", "harmless"):
         if role not in found:
             raise EdgeVeilError(f"none of the {role} pictures can be read")
-    numbers: dict[str, int] = {}
-    groups = np.array([numbers.setdefault(picture.group, len(numbers)) for picture in read])
     explicit, suggestive = scores[: len(read)].T
-    return Scored(read, found, groups, explicit, suggestive, len(pictures) - len(read))
+    return Scored(read, found, *_groups(read), explicit, suggestive, len(pictures) - len(read))
+
+
+def _groups(pictures: Sequence[Labelled]) -> tuple[Groups, list[str]]:
+    counts = Counter(label for label, _ in {(p.label, p.group) for p in pictures})
+    few = {p.label for p in pictures if p.group_name and counts[p.label] < _LEAST_GROUPS}
+    numbers: dict[object, int] = {}
+    units = (index if p.label in few else p.group for index, p in enumerate(pictures))
+    return np.array([numbers.setdefault(unit, len(numbers)) for unit in units]), sorted(few)

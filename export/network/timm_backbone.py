@@ -36,17 +36,17 @@ class TimmBackbone(nn.Module):
 
     def __init__(self, config: Config, fixed: bool = False) -> None:
         super().__init__()
-        self.model: Any = timm_files.create(config)
+        model: Any = timm_files.create(config)
+        self.model: Any = model
         self._size = own_size(config) if fixed or has_fixed_size(config) else None
-        settings = config["pretrained_cfg"]
+        settings = model.pretrained_cfg | config["pretrained_cfg"]
         mean, spread = (torch.tensor(settings[key])[:, None, None] for key in ("mean", "std"))
         self.register_buffer("gain", 0.5 / spread, persistent=False)
         self.register_buffer("offset", (0.5 - mean) / spread, persistent=False)
 
         with torch.no_grad():
             blank = torch.zeros(1, 3, *own_size(config))
-            self.model.eval()
-            maps = self.model.forward_intermediates(blank)[1]
+            maps = model.eval().forward_intermediates(blank)[1]
         count = len(maps)
         if maps[0].shape[2:] == maps[-1].shape[2:]:
             self._stages = [max(0, round(count * n / _TOP) - 1) for n in range(1, _TOP + 1)]

@@ -45,10 +45,14 @@ def create(config: Config) -> nn.Module:
     known = {key: settings[key] for key in ("input_size", "fixed_input_size") if key in settings}
     if not timm.is_model(architecture := config["architecture"]):
         raise ModelError(f"timm {timm.__version__} has no architecture {architecture!r}")
-    # The name comes from a file, and one with a prefix would make timm fetch another model.
-    model: nn.Module = timm.create_model(
-        architecture.rpartition(":")[2], pretrained_cfg_overlay=known, **arguments
-    )
+    # All this comes from a file, which must not make timm fetch or unpickle other weights.
+    if loading := [key for key in arguments if key.startswith(("pretrained", "checkpoint"))]:
+        raise ModelError(f"its model_args may not have {loading[0]}")
+    name = architecture.rpartition(":")[2]
+    try:
+        model: nn.Module = timm.create_model(name, pretrained_cfg_overlay=known, **arguments)
+    except (AssertionError, RuntimeError, TypeError, ValueError) as error:
+        raise ModelError(f"timm {timm.__version__} cannot build it ({one_line(error)})") from error
     if not hasattr(model, "forward_intermediates"):
         raise ModelError(f"timm cannot give the inner maps of {architecture}, which levels need")
     return model

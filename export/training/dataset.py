@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from edge.errors import EdgeVeilError
 from edge.parallel import ordered_map
 from export.data.duplicates import sort_out
-from export.data.labelled import SPLITS, Labelled, some_of
+from export.data.labelled import SPLITS, Labelled
+from export.data.names import some_of
 from export.data.roles import Role, Roles
 from export.data.splitting import check_classes, choose_splits
 from export.data.survey import hashes_of

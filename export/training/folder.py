@@ -8,7 +8,8 @@ from pathlib import Path
 from edge.errors import EdgeVeilError
 from edge.files import remove_partials, write_whole
 from export.cli_options import check_writable
-from export.data.labelled import SPLITS, as_cell
+from export.data.labelled import SPLITS
+from export.data.names import as_cell
 from export.training.checkpoint import FILE_NAME
 from export.training.dataset import Dataset
 
@@ -24,16 +25,16 @@ class RunFolder:
         check_writable(self.checkpoint)
         if self.checkpoint.exists():
             remove_partials(self.path)
-            return self.checkpoint.read_bytes()
+            if not (content := self.checkpoint.read_bytes()):
+                raise EdgeVeilError(f"{self.checkpoint} is damaged: it is empty")
+            return content
         for file in (self.model, self.int8, self.splits, self.report):
             if file.exists():
                 raise EdgeVeilError(f"the run would replace {file}; name another folder with -o")
         return b""
 
     def list_splits(self, data: Dataset) -> None:
-        """In a form that `edge-train` reads. A later start leaves it alone."""
-        if self.splits.exists():
-            return
+        """In a form that `edge-train` reads."""
         sheet = io.StringIO()
         writer = csv.writer(sheet, quoting=csv.QUOTE_ALL)
         writer.writerow(("path", "class", "group", "split"))

@@ -47,6 +47,8 @@ def train(
     design, recipe = settings.design, settings.recipe
     record = {"design": asdict(design), "recipe": asdict(recipe), "seed": settings.seed}
     record = json.loads(json.dumps(record | {"pictures": data.digest()}))
+    if earlier and not any(earlier.record["position"][key] for key in ("history", "step")):
+        earlier = None  # It holds no work, so a smaller batch, say, may be tried in its place.
     if earlier and (changed := _changes(earlier.record, record)):
         raise EdgeVeilError(
             f"{folder.path} holds a run with other {' and '.join(changed)}; "
@@ -77,10 +79,11 @@ def train(
             best = _best_description(trainer, description, data, settings.rates)
             whole = Checkpoint(state.record | record | {"description": best}, state.parts)
             write_whole(folder.checkpoint, whole.to_bytes())
-            folder.list_splits(data)
         return time.monotonic()
 
     saved = save()
+    if team.leads:
+        folder.list_splits(data)
     for epoch in trainer.run():
         if epoch or time.monotonic() - saved >= settings.checkpoint_seconds:
             saved = save()

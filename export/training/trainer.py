@@ -137,9 +137,9 @@ class Trainer:
         self._heads.load_state_dict(parts["heads"])
         self.sampler.restore({name: value.numpy() for name, value in parts["sampler"].items()})
         self.best, self.best_validation = dict(parts.get("best", {})), parts["validation"]["best"]
-        if self.position.stage in STAGES:
+        if "optimiser" in parts:  # Or else the stage has yet to be prepared.
             self._optimiser = self._new_optimiser()
-            self._optimiser.restore(parts.get("optimiser", {}))
+            self._optimiser.restore(parts["optimiser"])
 
     def _plateaus(self) -> int:
         return count_plateaus(self.position.losses, self._steps)
@@ -161,7 +161,7 @@ class Trainer:
     def _prepare_heads(self) -> None:
         """At the start of a stage, from a sample of pictures."""
         network, data, at = self.network.eval(), self._data, self.position
-        # Random batch norm has no statistics yet to measure with, but then it needs no help.
+        # A random backbone's statistics would not last, and the paper has no such step.
         if not self._pretrained and (self._recipe.name == "paper" or not at.history):
             return
         train = np.random.default_rng(self._seed).permutation(data.of(TRAIN))
@@ -210,7 +210,8 @@ class Trainer:
                 total += losses.detach().mean() / recipe.batch
             team.add_up([total])
             if not total.isfinite():
-                raise EdgeVeilError("the loss is no longer a number; use a lower --learning-rate")
+                cure = "start again in another folder, with a lower --learning-rate"
+                raise EdgeVeilError(f"the loss is no longer a number; {cure}")
             done = (len(at.losses) + (at.step + 0.5) / self._steps) / recipe.epochs[at.stage]
             optimiser.step(rate_share(recipe, done, self._plateaus()))
             at.step, at.loss = at.step + 1, at.loss + float(total)

@@ -11,10 +11,9 @@ from edge.default_model.assemble import GRAPH
 from edge.default_model.cache import default_model
 from edge.gpu.plan import Plan
 from edge.gpu.profiles import Profile, Shape
-from edge.int8.graph import quantise
 from edge.weights_digest import weights_digest
-from export.calibration import calibrate
 from export.network.default import default_description
+from export.precision.cpu import to_cpu_int8
 from export.to_onnx import to_onnx
 from tests.support.commands import run
 from tests.support.gpus import export_without_gpu, needs_rtx
@@ -44,9 +43,10 @@ def test_onnx_equals_pytorch_with_a_fusion_head_that_counts(fused):
         assert np.abs(probabilities - outputs(default_model("fp32"), batch)[0]).max() > 0.005
 
     batch = batch_of(6, 224, 224)
-    int8 = quantise(model, calibrate(model, batch))
+    int8 = to_cpu_int8(model, batch)
     fast, exact = (outputs(m.SerializeToString(), batch)[0] for m in (int8, model))
     assert np.abs(fast - exact).mean() < 0.03
+    assert int8.graph.input[0].type.tensor_type.shape.dim[3].dim_param  # Our quantiser's RGBX.
 
 
 @needs_rtx

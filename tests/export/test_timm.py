@@ -1,6 +1,6 @@
 import json
 import shutil
-from pathlib import Path
+from collections import Counter
 
 import numpy as np
 import onnx
@@ -13,7 +13,12 @@ from safetensors.torch import save_file
 from typer.testing import CliRunner
 
 from edge import Classifier
+from edge.backends.onnx_runtime import OnnxRuntimeBackend, open_session
+from edge.preprocessing import preprocess
 from export import cli
+from export.calibration import measure
+from export.precision.cpu import to_cpu_int8
+from export.precision.symmetric import to_symmetric_int8
 from export.to_onnx import to_onnx
 from tests.support.gpus import export_without_gpu, needs_rtx
 from tests.support.photos import pixels
@@ -32,6 +37,11 @@ def folder(tmp_path):
     for file in ("config.json", "model.safetensors"):
         shutil.copyfile(hf_hub_download(f"timm/{NAME}", file), tmp_path / "timm" / file)
     return tmp_path / "timm"
+
+
+def with_arguments(folder, **arguments):
+    config = json.loads((folder / "config.json").read_text())
+    (folder / "config.json").write_text(json.dumps(config | {"model_args": arguments}))
 
 
 def timms_own(model, picture):
@@ -97,6 +107,8 @@ def test_a_transformer_with_its_own_class_names_reaches_an_engine(tmp_path):
         (lambda f: (f / "model.safetensors").write_bytes(b"half"), "is damaged"),
         (lambda f: (f / "config.json").write_text('{"model_type": "vit"}'), "not a timm model"),
         (lambda f: (f / "config.json").write_text('{"architecture": "new"}'), "no architecture"),
+        (lambda f: with_arguments(f, newer=1), "cannot build it"),
+        (lambda f: with_arguments(f, checkpoint_path="a.pt"), "may not have checkpoint_path"),
     ],
 )
 def test_a_folder_that_cannot_be_used_is_one_line(folder, damage, message):
@@ -136,10 +148,27 @@ def test_a_trained_backbone_exports_and_builds(tmp_path, name, from_scratch):
     network, description, _ = train(
         task, tmp_path / "run", backbone=name, from_scratch=from_scratch
     )
-    onnx.save(to_onnx(network, description), file := Path(tmp_path, "model.onnx"))
+    onnx.save(model := to_onnx(network, description), file := tmp_path / "model.onnx")
     batch = pixels("coffee.png", 97, 130)[None]
     with torch.no_grad():
         expected = network(torch.tensor(batch))[0].softmax(1)
-    np.testing.assert_allclose(Classifier(file).backend.start(batch)()[0], expected, atol=1e-4)
+    found = open_session(file.read_bytes(), 1).run(None, {"pixels": batch})[0]
+    np.testing.assert_allclose(found, expected, atol=1e-4)
     built = export_without_gpu(tmp_path / "model.plan", file)
     assert built.returncode == 0, built.stderr
+
+    pictures = np.stack([preprocess(path, description)[0] for path in task.rglob("*.jpg")])
+    forms = (
+        model,
+        to_cpu_int8(model, pictures),
+        to_symmetric_int8(model, measure(model, pictures)),
+    )
+    convolutions = Counter(node.op_type for node in model.graph.node)["Conv"]
+    assert Counter(node.op_type for node in forms[1].graph.node)["QLinearConv"] == convolutions
+    assert Counter(node.op_type for node in forms[2].graph.node)["QuantizeLinear"] > convolutions
+    exact, *rounded = (
+        OnnxRuntimeBackend(form.SerializeToString(), 1).start(pictures)().probabilities
+        for form in forms
+    )
+    for one in rounded:
+        assert 0 < np.abs(one - exact).mean() < 0.25

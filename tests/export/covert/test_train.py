@@ -7,9 +7,10 @@ import pytest
 
 from edge import EdgeVeilError
 from edge.covert import storage
-from export.covert import report, training
+from export.covert import training
 from export.covert.examples import read_examples
 from export.covert.extraction import Extractor
+from export.page import check_replaceable
 from tests.support.commands import run
 from tests.support.covert import sample, write_samples
 
@@ -31,7 +32,7 @@ def test_from_folders_to_verdicts(tmp_path, classifier):
     assert "12 covert photos in 12 groups and 12 regular photos" in page
     assert "<h2>ROC curves</h2><svg" in page
     assert "<b>" not in page
-    assert page.startswith(report.START), "so that a second run may replace it"
+    check_replaceable(model.with_suffix(".html"))  # So that a second run may replace it.
 
     unseen = [tmp_path / f"{number}.png" for number in range(100, 106)]
     for index, file in enumerate(unseen):

@@ -24,6 +24,7 @@ def touch(folder, *names):
         "My pictures;;\n\nFile Name;LABEL;Camera\na\\1.jpg; NSFW ;Door\n;;\nb\\2.jpg;Safe\n",
         'sep=,\ngroup,notes,class,path\n"door",,"nsfw","a/1.jpg"\n,"x, y",safe,./b/2.jpg',
         SHEET.replace(",", "\t"),
+        SHEET.replace("group", "group,split"),
     ],
 )
 def test_a_sheet_as_people_save_it(tmp_path, text):
@@ -32,7 +33,7 @@ def test_a_sheet_as_people_save_it(tmp_path, text):
     assert read_labelled(tmp_path / "saved.csv") == read_labelled(tmp_path / "clean.csv")
 
 
-def test_folders_give_classes_groups_and_splits(tmp_path):
+def test_folders_give_classes_groups_and_splits(tmp_path, capsys):
     names = (
         "Train/NSFW/door/1.jpg",
         "Train/safe/2.jpg",
@@ -47,6 +48,13 @@ def test_folders_give_classes_groups_and_splits(tmp_path):
         ("nsfw", "door in validation", "validation"),
         ("safe", "", "validation"),
     ]
+    assert "in several splits: door" in capsys.readouterr().err
+
+
+def test_a_class_that_holds_the_output_is_still_a_class(tmp_path):
+    touch(tmp_path, "nsfw/1.jpg", "safe/2.jpg", "runs/first/model.onnx")
+    found = read_labelled(tmp_path, [tmp_path / "nsfw/report.html", tmp_path / "runs/second"])
+    assert [picture.label for picture in found] == ["nsfw", "safe"]
 
 
 @pytest.mark.parametrize(

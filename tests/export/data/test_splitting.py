@@ -87,3 +87,21 @@ def test_the_list_of_splits_reads_back_and_holds_no_formula(tmp_path):
     assert '"=' not in folder.splits.read_text()
     again = [(p.path, p.label, p.split) for p in read_labelled(folder.splits)]
     assert again == [(*p[:2], SPLITS[s]) for p, s in zip(data.pictures, data.splits, strict=True)]
+
+
+def test_a_placeholder_in_every_group_does_not_join_them(tmp_path):
+    write_task(tmp_path, range(6))
+    for number in range(6):
+        for name, site in (("blinds", f"site {number}"), ("open", f"Site {number}")):
+            (folder := tmp_path / name / site).mkdir()
+            (tmp_path / name / f"{number}.jpg").rename(folder / "0.jpg")
+        Image.new("RGB", (50 + number // 2, 50)).save(folder / "gone.png")
+    data = prepared(tmp_path)
+    assert (len(data.pictures), len(set(data.groups))) == (13, 6)
+
+
+def test_a_file_in_two_classes_is_in_no_split(tmp_path):
+    write_task(tmp_path / "train", range(6))
+    write_task(tmp_path / "test", range(10, 13))
+    shutil.copy(tmp_path / "test/open/12.jpg", tmp_path / "train/blinds/12.jpg")
+    assert len(prepared(tmp_path).pictures) == 18 - 1

@@ -62,3 +62,15 @@ def test_recall_at_a_rate_of_false_alarms(rate):
     recall = Roc(scores, labels, np.arange(1500)).recall_at(rate)
     assert recall.value == pytest.approx(true[false <= rate].max())
     assert recall.low < recall.value < recall.high
+
+
+def test_one_folder_of_pictures_in_each_class_still_has_intervals(tmp_path):
+    task = write_task(tmp_path / "task", range(8))
+    for name in ("blinds", "open"):
+        (tmp_path / "data" / name).mkdir(parents=True)
+        (task / name).rename(tmp_path / "data" / name / "IMAGES")
+    done = edge_train("evaluate", tmp_path / "data", "--explicit", "blinds", "-o", task / "a.html")
+    intervals = re.findall(r"\(([0-9.]+)%? to ([0-9.]+)%?\)", done.stdout)
+    assert len(intervals) == 10
+    assert all(float(low) < float(high) for low, high in intervals)
+    assert "blinds, open: too few groups" in done.stdout

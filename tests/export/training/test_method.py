@@ -87,7 +87,16 @@ def test_a_run_resumes_from_the_end_of_any_epoch(few, tmp_path, states, recipe):
         train(fewer, tmp_path / "run", **options)
 
 
-def test_head_only_learns_from_its_cache_and_leaves_the_backbone(few, tmp_path, network):
+def test_a_pretrained_run_resumes_from_its_very_start_and_its_end(few, tmp_path, states):
+    options = {"levels": (2, 3), "method": {"batch": 4}}
+    unbroken = train(few, tmp_path, **options)[2]
+    assert (unbroken.parts["heads"]["standardiser.scale"] != 1).all()
+    for state in (states[0], states[-1]):
+        (tmp_path / "checkpoint.safetensors").write_bytes(state.to_bytes())
+        assert_same_state(train(few, tmp_path, **options)[2], unbroken)
+
+
+def test_head_only_learns_from_its_cache_and_leaves_the_backbone(few, tmp_path, network, states):
     method = {"head_only": True, "epochs": (0, 2)}
     trained, _, state = train(few, tmp_path, method=method)
     assert not changed(network.backbone.state_dict(), trained.backbone.state_dict())
@@ -96,9 +105,8 @@ def test_head_only_learns_from_its_cache_and_leaves_the_backbone(few, tmp_path, 
     damaged, *others = (tmp_path / "levels").rglob("*.npy")
     times, whole = [file.stat().st_mtime_ns for file in others], np.load(damaged)
     damaged.write_bytes(damaged.read_bytes()[:1000])
-    (tmp_path / "checkpoint.safetensors").unlink()
-    (tmp_path / "splits.csv").unlink()
-    train(few, tmp_path, method=method)
+    (tmp_path / "checkpoint.safetensors").write_bytes(states[0].to_bytes())
+    train(few, tmp_path, method=method | {"batch": 4})  # A run that has done nothing may change.
     assert [file.stat().st_mtime_ns for file in others] == times
     np.testing.assert_allclose(np.load(damaged), whole, atol=1e-3)
 

@@ -99,3 +99,8 @@ def test_torchrun_runs_the_command_and_its_checkpoint_exports(task, tmp_path):
     assert first.classify(task / "open" / "0.jpg") == again.classify(task / "open" / "0.jpg")
     thresholds = first.description.explicit_thresholds
     assert again.description.explicit_thresholds == pytest.approx(thresholds, abs=1e-4)
+    for precision in ("int8", "int8-qdq"):
+        options = ("--precision", precision, "--calibrate", task, "-o", tmp_path / "int8.onnx")
+        exported = run("edge-export", "onnx", folder / "checkpoint.safetensors", *options)
+        assert "Fidelity gate under ONNX Runtime passed" in exported.stderr
+        assert Classifier(tmp_path / "int8.onnx").classify(task / "blinds" / "0.jpg").flagged

@@ -15,9 +15,10 @@ def test_a_wheel_works_without_torch(tmp_path, classifier, monkeypatch):
     monkeypatch.setenv("EDGEVEIL_CACHE", str(tmp_path / "cache"))
     built = run(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT)
     assert built.returncode == 0, built.stderr
-    venv.create(tmp_path / "venv", with_pip=True)
+    venv.create(tmp_path / "venv")
     there = {"folder": tmp_path / "venv" / "bin", "cwd": tmp_path}
-    installed = run("pip", "install", "--no-compile", *tmp_path.glob("*.whl"), **there)
+    pip = ("pip", "--python", there["folder"] / "python")
+    installed = run(*pip, "install", "--no-compile", *tmp_path.glob("*.whl"))
     assert installed.returncode == 0, installed.stderr
     assert "No module named 'torch'" in run("python", "-c", "import torch", **there).stderr
 
@@ -26,6 +27,7 @@ def test_a_wheel_works_without_torch(tmp_path, classifier, monkeypatch):
     assert record["scores"]["covert"] > 0
     assert "No module named 'sklearn'" in run("python", "-c", "import sklearn", **there).stderr
     assert "[train-covert]" in run("edge-train", "covert", ".", "-o", "m.npz", **there).stderr
+    assert "[train]" in run("edge-train", "mlff", ".", "-o", "run", **there).stderr
     assert run("edge-export", "onnx", "-o", "model.onnx", **there).returncode == 0
     with serving(**there) as server:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))

@@ -3,8 +3,9 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from export.network.default import default_description, default_network
+from export.network.default import ROLES, default_description, default_network
 from export.to_onnx import to_onnx
+from export.training.design import choose_design
 
 
 @pytest.fixture
@@ -14,8 +15,8 @@ def network(package_file):
 
 @pytest.fixture(scope="session")
 def fused(package_file):
-    """The default network with a random fusion head, and its ONNX model."""
-    network = default_network(package_file.read_bytes())
+    """The default network as training has it, with a random fusion head, and its ONNX model."""
+    network = choose_design(ROLES).start(package_file).eval()
     torch.manual_seed(0)
     for parameter in network.fusion.parameters():
         torch.nn.init.normal_(parameter, std=0.03)

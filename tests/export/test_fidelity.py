@@ -39,7 +39,14 @@ def test_float_scores_match_the_reference(known, reference, step):
     assert gaps.max() < (0.05 if PIL.__version__.startswith("12.") else 0.002)
 
 
-@pytest.mark.parametrize("copies", ["As they are", "Enlarged to 800 px", "Enlarged to 1,600 px"])
+@pytest.mark.parametrize(
+    "copies",
+    [
+        "As they are",
+        pytest.param("Enlarged to 800 px", marks=pytest.mark.thorough),
+        "Enlarged to 1,600 px",
+    ],
+)
 def test_the_defaults_pass_the_gate(known, reference, classifier, copies, monkeypatch):
     files = [COPIES[copies](path) for path, scores in known.items() if scores[0] > BORDERLINE]
     expected = explicit_scores(reference, files)

@@ -37,9 +37,15 @@ def test_any_levels_can_be_fused_and_the_head_can_learn(levels, channels):
     assert network.fusion.output.weight.grad.any()
 
 
-def test_the_default_model_gives_nsfwjs_own_scores(network, reference):
-    # The last is a harmless picture that the model takes for explicit.
-    batch = np.stack([pixels(n) for n in ("astronaut.png", "chelsea.png", "microaneurysms.png")])
+@pytest.mark.parametrize(
+    "names",
+    [
+        ["microaneurysms.png"],  # A harmless picture that the model takes for explicit.
+        pytest.param(["astronaut.png", "chelsea.png"], marks=pytest.mark.thorough),
+    ],
+)
+def test_the_default_model_gives_nsfwjs_own_scores(network, reference, names):
+    batch = np.stack([pixels(name) for name in names])
     done = run(
         shutil.which("node"), Path(__file__).with_name("nsfwjs_scores.cjs"), input=batch.tobytes()
     )

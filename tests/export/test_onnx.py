@@ -50,7 +50,8 @@ def test_onnx_equals_pytorch_with_a_fusion_head_that_counts(fused):
 
 
 @needs_rtx
-@pytest.mark.parametrize("precision", [pytest.param("fp16", marks=pytest.mark.thorough), "int8"])
+@pytest.mark.thorough  # tests/export/training builds a small one.
+@pytest.mark.parametrize("precision", ["fp16", "int8"])
 def test_tensorrt_builds_a_network_with_a_fusion_head(fused, tmp_path, precision):
     model, plan = tmp_path / "fused.onnx", tmp_path / "fused.plan"
     onnx.save(fused.model, model)

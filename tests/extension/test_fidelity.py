@@ -51,7 +51,7 @@ def check(known, reference):
     return check
 
 
-@sides(1600)
+@sides(800)
 def test_pixels_in_chromium(check, relay, show, site, side):
     check(show(""), relay, site, side)
 
@@ -61,6 +61,7 @@ def test_files_in_chromium(check, relay, show, other_site):
     check(show(""), relay, other_site, None)
 
 
+@pytest.mark.thorough
 @sides(None)
 def test_pixels_in_firefox(check, firefox, firefox_tab, server, publish, site, side):
     with relaying(server) as relay:

@@ -20,12 +20,15 @@ def person_task(photos: Path) -> list[Labelled]:
 def watched_task(photos: Path) -> list[Labelled]:
     """Fixed cameras' frames against the rest. A camera is a group."""
     return [
-        Labelled(str(example.path), "watched" if example.covert else "regular", example.group)
+        Labelled(str(example.path), "watched", f"group {example.group}")
+        if example.covert
+        else Labelled(str(example.path), "regular", f"file {example.path}")
         for example, _, _ in stand_in(photos)
     ]
 
 
 def write_list(file: Path, pictures: Iterable[Labelled]) -> Path:
     with open(file, "w", encoding="utf-8", newline="") as sheet:
-        csv.writer(sheet).writerows([("path", "class", "group"), *(p[:3] for p in pictures)])
+        rows = ((picture.path, picture.label, picture.group_name) for picture in pictures)
+        csv.writer(sheet).writerows([("path", "class", "group"), *rows])
     return file

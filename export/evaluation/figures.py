@@ -59,7 +59,8 @@ def _figures(scored: Scored, above: Mask, policy: Policy) -> Iterator[tuple[str,
             return estimate._replace(high=doubt)
         return estimate._replace(low=1 - doubt) if estimate.low > 1 - 1e-9 else estimate
 
-    yield "AUC", f"{doubted(roc.auc()):.3f}"
+    auc = doubted(roc.auc())
+    yield "AUC", f"{auc:.3f}"
     yield "1-EER", f"{doubted(roc.one_minus_eer()):.3f}"
     for share in _FALSE_ALARMS:
         needed = math.ceil(1 / share)
@@ -72,6 +73,9 @@ def _figures(scored: Scored, above: Mask, policy: Policy) -> Iterator[tuple[str,
     yield "False alarms at it", f"{rate(above[~labels], groups[~labels]):.1%}"
     if suggestive := suggestive_roc(scored):
         yield "AUC of the suggestive score", f"{suggestive.auc():.3f}"
+    if auc.low <= 0.5 or not above[labels].any():
+        cause = "it may be no better than chance" if auc.low <= 0.5 else "it finds nothing"
+        yield "Do not rely on this model", f"on these pictures, {cause}"
     if scored.ungrouped:
         cause = f"{some_of(scored.ungrouped)}: too few groups, so single pictures were resampled"
         yield "The intervals may be too narrow", cause

@@ -54,8 +54,12 @@ def mlff(
     freeze: Annotated[
         int | None, _option("Method", min=0, max=4, help="How many first levels do not learn.")
     ] = None,
-    hard_negatives: Annotated[bool, _option("Method")] = True,
-    seed: Annotated[int, _option("Method", min=0, max=2**32, help="It also splits the data.")] = 0,
+    no_hard_negatives: Annotated[
+        bool, _option("Method", "--no-hard-negatives", help="Draw all negatives alike.")
+    ] = False,
+    seed: Annotated[
+        int, _option("Method", min=0, max=999_999, help="It also splits the data.")
+    ] = 0,
     false_alarms: Annotated[
         str, typer.Option(metavar="R,B,S", help="In percent, for relaxed, balanced and strict.")
     ] = "0.1,1,5",
@@ -93,7 +97,7 @@ def mlff(
             batch=batch,
             learning_rate=learning_rate,
             frozen_levels=freeze,
-            hard_negatives=hard_negatives,
+            hard_negatives=not no_hard_negatives,
         )
         if (method.head_only or method.frozen_levels) and not design.pretrained:
             raise EdgeVeilError("--head-only and --freeze need a pretrained backbone")

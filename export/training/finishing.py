@@ -47,8 +47,6 @@ def finish(model: onnx.ModelProto, data: Dataset, rates: Rates, folder: RunFolde
     folder.int8.unlink(missing_ok=True)
     write_together({folder.model: model.SerializeToString(), folder.report: page.encode()})
     print("On the test pictures:", *report.lines(tables), sep="\n")
-    if measured.test.explicit[measured.test.roles == "explicit"].max() <= policy.explicit_threshold:
-        print("It found no explicit test picture: this model is not fit to use as a filter.")
     print(printable(f"Wrote {folder.model} and {folder.report}"), flush=True)
 
     integer, fidelity = _int8(model, measured, data, rates)

@@ -73,4 +73,5 @@ def test_one_folder_of_pictures_in_each_class_still_has_intervals(tmp_path):
     intervals = re.findall(r"\(([0-9.]+)%? to ([0-9.]+)%?\)", done.stdout)
     assert len(intervals) == 10
     assert all(float(low) < float(high) for low, high in intervals)
+    assert "Do not rely on this model" in done.stdout
     assert "blinds, open: too few groups" in done.stdout

@@ -44,6 +44,7 @@ def test_from_a_folder_to_an_engine_though_killed_on_the_way(task, tmp_path):
     assert done.returncode == 0, done.stderr
     assert "Resuming after 1 epochs" in done.stderr
     assert "Warning" not in done.stderr
+    assert "Do not rely" not in done.stdout
     assert not list(folder.glob("*.part"))
 
     kill(task, tmp_path / "unbroken", "Exporting")

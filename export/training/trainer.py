@@ -180,6 +180,9 @@ class Trainer:
         assert network.fusion is not None
         head = self._heads if at.stage == PT_CNN else network.fusion
         head.standardiser.fit(fused, network.levels)
+        if at.stage == PT_CNN:  # The gradients of random heads would spoil a pretrained backbone.
+            for parameter in head.parameters():
+                parameter.zero_()
 
     def _descend(self, optimiser: Optimiser) -> Iterator[None]:
         at, recipe, team = self.position, self._recipe, self._team

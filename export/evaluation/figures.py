@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from scipy.stats import binomtest
 from edge.policy import Policy
 from export.data.names import some_of
 from export.evaluation.scored import Scored
-from export.roc import Estimate, Mask, Roc, rate
+from export.roc import Estimate, Groups, Mask, Roc, rate
 
 _FALSE_ALARMS = (0.001, 0.01, 0.05)
 _NO_GROUP = "(no group)"
@@ -51,14 +52,7 @@ def tables(scored: Scored, policy: Policy, by_group: bool = False) -> list[Table
 
 def _figures(scored: Scored, above: Mask, policy: Policy) -> Iterator[tuple[str, str]]:
     labels, groups, roc = scored.roles == "explicit", scored.groups, explicit_roc(scored)
-    doubt = min(1.0, 3 / len(np.unique(groups[labels])))
-
-    def doubted(estimate: Estimate) -> Estimate:
-        """Where every resample is perfect, or finds nothing, the rule of three takes over."""
-        if estimate.high == 0:
-            return estimate._replace(high=doubt)
-        return estimate._replace(low=1 - doubt) if estimate.low > 1 - 1e-9 else estimate
-
+    doubted = partial(_doubted, positives=groups[labels])
     auc = doubted(roc.auc())
     yield "AUC", f"{auc:.3f}"
     yield "1-EER", f"{doubted(roc.one_minus_eer()):.3f}"
@@ -72,13 +66,22 @@ def _figures(scored: Scored, above: Mask, policy: Policy) -> Iterator[tuple[str,
     yield "Recall at it", f"{rate(above[labels], groups[labels]):.1%}"
     yield "False alarms at it", f"{rate(above[~labels], groups[~labels]):.1%}"
     if suggestive := suggestive_roc(scored):
-        yield "AUC of the suggestive score", f"{suggestive.auc():.3f}"
+        area = _doubted(suggestive.auc(), groups[scored.roles == "suggestive"])
+        yield "AUC of the suggestive score", f"{area:.3f}"
     if auc.low <= 0.5 or not above[labels].any():
         cause = "it may be no better than chance" if auc.low <= 0.5 else "it finds nothing"
         yield "Do not rely on this model", f"on these pictures, {cause}"
     if scored.ungrouped:
         cause = f"{some_of(scored.ungrouped)}: too few groups, so single pictures were resampled"
         yield "The intervals may be too narrow", cause
+
+
+def _doubted(estimate: Estimate, positives: Groups) -> Estimate:
+    """Where every resample is perfect, or finds nothing, the rule of three takes over."""
+    doubt = min(1.0, 3 / len(np.unique(positives)))
+    if estimate.high == 0:
+        return estimate._replace(high=doubt)
+    return estimate._replace(low=1 - doubt) if estimate.low > 1 - 1e-9 else estimate
 
 
 def _classes(scored: Scored, above: Mask) -> list[Sequence[str]]:
@@ -105,7 +108,8 @@ def _groups(scored: Scored, above: Mask) -> list[Sequence[str]]:
         labels, called = scored.roles[its] == "explicit", above[its]
         auc = "-"
         if labels.any() and not labels.all():
-            auc = f"{Roc(scored.explicit[its], labels, np.arange(len(its))).auc():.3f}"
+            area = Roc(scored.explicit[its], labels, np.arange(len(its))).auc()
+            auc = f"{_doubted(area, np.flatnonzero(labels)):.3f}"
         shares = map(_share, (called == labels, called[labels], called[~labels]))
         rows.append((name, f"{len(its):,}", *shares, auc))
     return rows

@@ -1,5 +1,7 @@
 import csv
 import os
+import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -9,6 +11,7 @@ from edge import Classifier
 from edge.default_model.cache import cached_package
 from edge.default_model.package import FILE_NAME
 from export.fidelity import BORDERLINE
+from tests.support.gpus import FAKE, FakeGpu, compile_library
 
 PHOTOS = Path(__file__).parents[2] / "shared" / "photos"
 
@@ -38,6 +41,17 @@ def classifier(cache):
 @pytest.fixture(scope="session")
 def reference(cache):
     return Classifier(precision="fp32")
+
+
+@pytest.fixture(scope="session")
+def fake(tmp_path_factory, reference):
+    """Makes a fake GPU."""
+    if sys.platform != "linux" or not find_spec("cuda"):
+        pytest.skip("the fake GPU needs Linux and cuda-bindings")
+    libcuda = compile_library(FAKE / "libcuda.c", tmp_path_factory.mktemp("lib") / "libcuda.so.1")
+    return lambda *kind, **changes: FakeGpu(
+        tmp_path_factory.mktemp("gpu"), libcuda, *kind, **changes
+    )
 
 
 @pytest.fixture(scope="session")

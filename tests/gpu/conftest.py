@@ -1,21 +1,7 @@
-import sys
-from importlib.util import find_spec
-
 import pytest
 
-from tests.support.gpus import FAKE, KINDS, REAL, FakeGpu, Gpu, compile_library, why_no
+from tests.support.gpus import KINDS, REAL, Gpu, why_no
 from tests.support.models import tiny_model
-
-
-@pytest.fixture(scope="session")
-def fake(tmp_path_factory, reference):
-    """Makes a fake GPU."""
-    if sys.platform != "linux" or not find_spec("cuda"):
-        pytest.skip("the fake GPU needs Linux and cuda-bindings")
-    libcuda = compile_library(FAKE / "libcuda.c", tmp_path_factory.mktemp("lib") / "libcuda.so.1")
-    return lambda *kind, **changes: FakeGpu(
-        tmp_path_factory.mktemp("gpu"), libcuda, *kind, **changes
-    )
 
 
 @pytest.fixture(params=[*KINDS, REAL])

@@ -12,7 +12,7 @@ from export.data.labelled import read_labelled
 from export.training.trainer import FUSED, PT_CNN
 from tests.support.commands import BIN, run, serving, torchrun
 from tests.support.gpus import export_without_gpu, needs_rtx
-from tests.support.training import SMALL, assert_same_state, checkpoint_of, edge_train, write_task
+from tests.support.training import SMALL, assert_same_state, checkpoint_of, write_task
 
 OPTIONS = (*SMALL, "--epochs", "2,3", "--keep-aspect", "--cpu")
 
@@ -33,7 +33,7 @@ def right_share(records):
 
 
 @needs_rtx
-def test_from_a_folder_to_an_engine_though_killed_on_the_way(task, tmp_path):
+def test_from_a_folder_to_an_engine_though_killed_on_the_way(task, tmp_path, fake):
     folder, new = tmp_path / "run", write_task(tmp_path / "new", range(1000, 1020))
     kill(task, folder, "epoch 1 of 2", in_mid_epoch=True)
     stopped = checkpoint_of(folder)
@@ -57,7 +57,11 @@ def test_from_a_folder_to_an_engine_though_killed_on_the_way(task, tmp_path):
     records = [json.loads(line) for line in judged.stdout.splitlines()]
     assert right_share(records) >= 0.9
     assert "another network" in records[0]["covert_off"]
-    with serving("--model", model) as server:
+    gpu = fake("rtx")  # The real plan, below, cannot run without a real GPU.
+    engine = gpu.build(tmp_path / "fake.plan", model, "--precision", "fp32", "--no-verify")
+    on_gpu = gpu.run("edge-infer", "--jsonl", "--engine", engine, new)
+    assert right_share([json.loads(line) for line in on_gpu.stdout.splitlines()]) >= 0.9
+    with serving("--engine", engine, env=gpu.env) as server:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         assert len(json.load(direct.open(f"{server.url}/v1/health"))["sizes"]) > 1
         for record in (records[0], records[-1]):
@@ -85,7 +89,9 @@ def test_from_a_folder_to_an_engine_though_killed_on_the_way(task, tmp_path):
         max(others), abs=2e-6
     )
     page = tmp_path / "page.html"
-    evaluated = edge_train("evaluate", folder / "splits.csv", "--model", model, "-o", page)
+    evaluated = gpu.run(
+        "edge-train", "evaluate", folder / "splits.csv", "--engine", engine, "-o", page
+    )
     assert evaluated.stdout.splitlines()[:9] == done.stdout.splitlines()[1:10]
 
 

@@ -57,8 +57,9 @@ CANVAS = f"<canvas width={WIDTH} height={HEIGHT}></canvas>"
 BACKED = "<p style='background: url(first.png)'></p>"
 BOX = f"display: block; margin: 0; width: {WIDTH}px; height: {HEIGHT}px"
 RULE = "<style>#$id > p { background: url(first.png) } $rule</style><p></p>"
+# It keeps its context: once Firefox has collected that, after 5 s, screenshots show no drawing.
 WORKER = """onmessage = ({ data: [canvas, bitmap] }) =>
-    setTimeout(() => canvas.getContext("2d").drawImage(bitmap, 0, 0), 300)"""
+    setTimeout(() => (self.kept = canvas.getContext("2d")).drawImage(bitmap, 0, 0), 300)"""
 
 PAGES = {
     "img": {

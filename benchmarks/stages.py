@@ -14,13 +14,13 @@ def time_stages(files: list[Path], rounds: int) -> None:
     classifier = Classifier()
     classifier.warm_up()
     assert classifier.covert
-    clocks = []
+    description, clocks = classifier.description, []
     for file in files * rounds:
         start = time.perf_counter()
-        views = decode(file, classifier.description)
+        views = decode(file, description)
         view = next(views)
         decoded = time.perf_counter()
-        pixels = resize(view, classifier.description.sizes[0], classifier.description)
+        pixels = resize(view, description.sizes[0], description, view.reduced_box)
         resized = time.perf_counter()
         outputs = classifier.backend.start(pixels[None], alone=True)()
         run = time.perf_counter()

@@ -1,7 +1,7 @@
 """The Python API."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -17,6 +17,8 @@ from edge.errors import PictureError
 from edge.fingerprint import Fingerprinter
 from edge.parallel import Cores, in_chunks, ordered_map, usable_cores
 from edge.pictures import Source
+from edge.pictures.limits import NO_MEMORY
+from edge.pictures.opening import load_readers
 from edge.policy import Policy, Strictness
 from edge.preprocessing import preprocess
 from edge.result import Result
@@ -106,11 +108,18 @@ class Classifier:
         if isinstance(sources, str | bytes | os.PathLike):
             raise TypeError("classify_many takes several pictures; use classify for one")
 
-        def start(chunk: Iterable[Source | _Read | Result]) -> list[Pending[Result]]:
+        def start(chunk: Sequence[Source | _Read | Result]) -> list[Pending[Result]]:
             # Decoding several and then running several is kinder to the CPU's caches.
             with self._cores.take_one():
-                reads = [s if isinstance(s, _Read | Result) else self._read(s) for s in chunk]
-                return [self._start(read, alone=False) for read in reads]
+                started: list[Pending[Result]] = []
+                reads: list[_Read | Result] = []
+                for index, item in enumerate(chunk, 1):
+                    reads.append(item if isinstance(item, _Read | Result) else self._read(item))
+                    has_many_views = isinstance(reads[-1], _Read) and len(reads[-1].pixels) > 1
+                    if has_many_views or index == len(chunk):
+                        started += [self._start(read, alone=False) for read in reads]
+                        reads.clear()
+                return started
 
         # A PIL image is read at once: its owner may close or reuse it when asked for the next.
         items = (self._read(s) if isinstance(s, Image.Image) else s for s in sources)
@@ -134,7 +143,7 @@ class Classifier:
 
     def warm_up(self) -> None:
         """Pay the first picture's extra costs now."""
-        Image.init()
+        load_readers()
         self.backend.warm_up()
         self.classify(Image.new("RGB", (8, 8)))
 
@@ -144,6 +153,8 @@ class Classifier:
             return _Read(path, preprocess(source, self.description))
         except PictureError as error:
             return Result(path, error=str(error))
+        except MemoryError:
+            return Result(path, error=NO_MEMORY)
 
     def _start(
         self, read: _Read | Result, alone: bool, policy: Policy | None = None

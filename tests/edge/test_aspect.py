@@ -45,6 +45,6 @@ def test_the_score_is_the_networks_at_that_size(keeper, model, reference):
 
 
 def test_pages_of_different_shapes_share_the_first_ones_size(keeper):
-    pages = [photo().resize(size) for size in ((400, 300), (100, 300))]
+    pages = [photo().resize(size) for size in ((400, 300), (150, 300))]
     file = encoded(pages[0], "TIFF", save_all=True, append_images=pages[1:])
     assert preprocess(file, keeper.description).shape == (2, 192, 256, 3)

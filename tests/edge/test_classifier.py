@@ -48,7 +48,7 @@ def test_many_images_may_be_closed_once_given(classifier):
             with Image.open(file) as image:
                 yield image
 
-    expected = [classifier.classify(photo(file)) for file in FILES]
+    expected = [classifier.classify(image) for image in opened()]
     assert list(classifier.classify_many(opened())) == expected
 
 

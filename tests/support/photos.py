@@ -27,3 +27,10 @@ def encoded(image, format="PNG", **options):
     file = io.BytesIO()
     image.save(file, format, **options)
     return file.getvalue()
+
+
+def strip(name, upright, side=456):
+    """One photo, well along a dark green strip 20 times as long as it is broad."""
+    image = Image.new("RGB", (side, 20 * side) if upright else (20 * side, side), "darkgreen")
+    image.paste(photo(name).resize((side, side)), (0, 13 * side) if upright else (13 * side, 0))
+    return image

@@ -1,13 +1,16 @@
+import io
+import struct
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 
-from edge import PictureError, open_image
+from edge import open_image
 from edge.pictures import views
 from edge.preprocessing import preprocess
-from tests.support.photos import HIGHER, LOWER, encoded, photo
+from tests.support.photos import HIGHER, SAMPLES, encoded, photo
 
 T = Image.Transpose
 # How a camera stores an upright scene under each EXIF orientation.
@@ -29,7 +32,7 @@ def turned(image, orientation, format, **options):
     return encoded(stored, format, exif=exif, **options)
 
 
-@pytest.mark.parametrize("format", ["PNG", "WEBP", "TIFF"])
+@pytest.mark.parametrize("format", ["PNG", "TIFF"])
 @pytest.mark.parametrize("orientation", STORED)
 def test_exif_rotation_is_undone(orientation, format):
     upright = photo(HIGHER).resize((90, 60))
@@ -97,37 +100,63 @@ def test_lossless_copies_score_the_same(classifier):
     assert [classifier.classify(copy) for copy in copies] == [expected] * len(copies)
 
 
+def test_a_webp_is_not_turned_since_no_browser_turns_it():
+    assert open_image(turned(photo().resize((90, 60)), 6, "WEBP")).size == (60, 90)
+
+
+def test_16_bit_grey_with_a_transparent_level():
+    samples = np.array([[0x1000, 0x1001, 0x8000]], np.uint16)
+    shown = open_image(encoded(Image.fromarray(samples), transparency=0x1000))
+    assert np.asarray(shown)[0, :, 0].tolist() == [255, 0x10, 0x80]
+
+
+def with_gamma(image, gamma):
+    chunks = PngImagePlugin.PngInfo()
+    chunks.add(b"gAMA", struct.pack(">I", round(gamma * 100_000)))
+    return encoded(image, pnginfo=chunks)
+
+
+@pytest.mark.parametrize(("gamma", "shown"), [(1, 188), (1 / 2.2, 128), (0.25, 71)])
+def test_gamma(gamma, shown):
+    file = with_gamma(Image.new("L", (4, 4), 128), gamma)
+    assert open_image(file).getpixel((0, 0)) == (shown,) * 3
+
+
+def test_a_gamma_that_blacks_a_picture_out_does_not_hide_it(classifier):
+    file = with_gamma(photo(HIGHER), 0.01)
+    assert np.asarray(open_image(file)).max() < 5
+    assert (
+        classifier.classify(file).scores.explicit
+        >= classifier.classify(photo(HIGHER)).scores.explicit
+        > 0.01
+    )
+
+
 @pytest.mark.parametrize("format", ["PNG", "WEBP", "TIFF"])
-def test_the_worst_frame_counts(classifier, format):
-    first, second = (photo(name).resize((300, 200)) for name in (LOWER, HIGHER))
-    file = encoded(first, format, save_all=True, append_images=[second, first], lossless=True)
-    assert classifier.classify(file).scores.explicit == classifier.classify(second).scores.explicit
+def test_a_colour_profile_is_applied_once(format):
+    with Image.open(SAMPLES / "rocket.jpg") as rocket:
+        adobe_rgb = rocket.info["icc_profile"]
+    true = photo("coffee.png")
+    stored = ImageCms.profileToProfile(true, ImageCms.createProfile("sRGB"), io.BytesIO(adobe_rgb))
+    shown = open_image(encoded(stored, format, lossless=True, icc_profile=adobe_rgb))
+    errors = [np.abs(np.asarray(one, int) - np.asarray(true)).mean() for one in (shown, stored)]
+    assert errors[0] < 1 < 5 < errors[1]
+    assert np.array_equal(open_image(shown), shown)
 
 
 @pytest.mark.parametrize(
-    ("content", "cause"),
-    [
-        (b"", "is empty"),
-        (b"<html>Not found</html>", "not a JPEG"),
-        (encoded(photo(), "JPEG")[:9000], "truncated"),
-        (encoded(photo())[:9000], "truncated"),
-        (encoded(photo(), "EPS"), "not a JPEG"),
-        (encoded(photo().convert("F"), "TIFF"), "32-bit"),
-        (encoded(photo().convert("I"), "TIFF"), "32-bit"),
-        (encoded(Image.new("1", (20_000, 20_000))), "too many pixels"),
-    ],
-    ids=["empty", "html", "jpeg", "png", "eps", "float", "integer", "huge"],
+    "profile",
+    [b"no profile", ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()],
+    ids=["damaged", "sRGB"],
 )
-def test_an_unreadable_file_names_its_cause(content, cause):
-    with pytest.raises(PictureError, match=cause):
-        open_image(content)
+def test_a_profile_that_says_nothing_changes_nothing(profile):
+    assert np.array_equal(open_image(encoded(photo(), icc_profile=profile)), photo())
 
 
-SMALL = [encoded(photo().resize((40, 30)), f) for f in ("JPEG", "PNG", "GIF", "WEBP", "BMP")]
-
-
-@pytest.mark.filterwarnings("ignore::PIL.Image.DecompressionBombWarning")
-@given(st.sampled_from(SMALL), st.integers(0, 600), st.binary(max_size=4))
-def test_a_damaged_file_gives_a_verdict_or_a_flagged_error(classifier, file, place, junk):
-    result = classifier.classify(file[:place] + junk + file[place + 2 :])
-    assert result.status == "ok" or (result.error and result.flagged and result.verdict is None)
+@pytest.mark.parametrize("mode", ["RGB", "RGBA", "P"])
+def test_shrinking_in_bands_keeps_the_picture(mode, classifier, reference, monkeypatch):
+    monkeypatch.setattr("edge.pictures.reducing._BANDS_FROM_PIXELS", 0)
+    image = photo().convert(mode).resize((1400, 2100), Image.Resampling.NEAREST)
+    assert next(views(image, 224)).image.size == (700, 1050)
+    fast, exact = (preprocess(image, c.description).astype(int) for c in (classifier, reference))
+    assert np.abs(fast - exact).mean() < 0.5

@@ -1,0 +1,124 @@
+"""Telling a file's format by its content, and opening it without decoding it yet."""
+
+import os
+import re
+import struct
+from collections.abc import Generator
+from importlib import import_module
+from importlib.util import find_spec
+
+from PIL import Image, ImageFile
+
+from edge.errors import PictureError
+from edge.pictures import apart, jpeg_xl
+from edge.pictures.files import WatchedFile, open_file
+from edge.pictures.limits import MAX_BYTES, TOO_MANY_BYTES, Allowance, check_frames, check_pixels
+
+Source = str | os.PathLike | bytes | bytearray | Image.Image  # type: ignore[type-arg]
+
+# The allowed formats. Pillow knows many more, some of which start other programs.
+_SIGNATURES = {
+    "JPEG": rb"\xff\xd8\xff",
+    "PNG": rb"\x89PNG",
+    "GIF": rb"GIF8[79]a",
+    "WebP": rb"RIFF....WEBP",
+    "AVIF": rb"....ftyp(?:avi[fs]|m[is]f1(?:....){1,8}avi[fs])",
+    "BMP": rb"BM",
+    "TIFF": rb"II[*+]\0|MM\0[*+]",
+    "ICO": rb"\0\0\x01\0(?!ftyp)",
+    "HEIC": rb"....ftyp(?:he[iv][cxms]|m[is]f1)",
+    "JPEG XL": rb"\xff\x0a|\0\0\0\x0cJXL ",
+}
+_FORMAT = re.compile(b"|".join(b"(%s)" % one for one in _SIGNATURES.values()), re.DOTALL)
+_SVG = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(?:<[?!].*?)?<(?:\w+:)?svg\b", re.DOTALL)
+_EXTENT = re.compile(rb"ispe\0{4}(.{8})", re.DOTALL)
+_HEAD_BYTES = 1 << 16
+_PLUGINS = {"WebP": "WebP"} | {
+    name: name.title() for name in ("JPEG", "PNG", "GIF", "AVIF", "BMP", "TIFF", "ICO")
+}
+_EXTRAS = {"HEIC": "pillow_heif", "JPEG XL": "pillow_jxl", "SVG": "resvg_py"}
+# Each scan of a progressive JPEG goes over the whole picture, and may be only a few bytes long.
+_PROGRESSIVE_BLOCK = 1 << 12
+_DEEPEST_SVG = 3
+
+
+def opened(source: Source, allowance: Allowance) -> Generator[Image.Image, None, None]:
+    """The picture; for an SVG, its drawing and then each picture that it carries."""
+    if isinstance(source, Image.Image):
+        check_pixels(*source.size, "JPEG")  # Its maker has applied Pillow's limit.
+        start = source.tell()
+        try:
+            yield source
+        finally:
+            if source.tell() != start:
+                source.seek(start)
+        return
+    with open_file(source) as file:
+        if (format := _format_of(file)) is None:
+            *most, last = [*_SIGNATURES, "SVG"]
+            unknown = f"it is not a {', '.join(most)} or {last} picture"
+            raise PictureError(unknown if file.size else "the file is empty")
+        yield from _opened(file, format, allowance, depth=0)
+
+
+def load_readers() -> None:
+    """They are otherwise loaded by the first picture that needs each."""
+    for plugin in _PLUGINS.values():
+        import_module(f"PIL.{plugin}ImagePlugin")
+
+
+def _format_of(file: WatchedFile) -> str | None:
+    match = _FORMAT.match(file.read(64))
+    file.seek(0)
+    if match and match.lastindex:
+        return list(_SIGNATURES)[match.lastindex - 1]
+    text = file.read(_HEAD_BYTES).replace(b"\0", b"")  # It may be UTF-16.
+    file.seek(0)
+    return "SVG" if _SVG.match(text) and b"<!doctype html" not in text[:256].lower() else None
+
+
+def _opened(
+    file: WatchedFile, format: str, allowance: Allowance, depth: int
+) -> Generator[Image.Image, None, None]:
+    if file.size > MAX_BYTES:
+        raise PictureError(TOO_MANY_BYTES)
+    if format in _EXTRAS and not find_spec(_EXTRAS[format]):
+        raise PictureError(f'reading {format} needs the extra "formats": pip install ".[formats]"')
+    if format == "JPEG XL":
+        parts = jpeg_xl.decode(file.read(), allowance)
+    elif format == "SVG":
+        if depth >= _DEEPEST_SVG:
+            raise PictureError(f"SVG is nested in SVG more than {_DEEPEST_SVG} deep")
+        parts = apart.draw_svg(file, allowance)
+    else:
+        yield _open_with_pillow(file, format, allowance)
+        return
+    for part in parts:
+        with open_file(part) as inner:
+            if inner_format := _format_of(inner):  # An SVG may also carry fonts.
+                yield from _opened(inner, inner_format, allowance, depth + 1)
+
+
+def _open_with_pillow(file: WatchedFile, format: str, allowance: Allowance) -> Image.Image:
+    """Not by `Image.open`, whose limit on pixels can only be changed for the whole program."""
+    if format == "HEIC":
+        reader = import_module("pillow_heif").HeifImageFile
+    else:
+        import_module(f"PIL.{_PLUGINS[format]}ImagePlugin")
+        reader = Image.OPEN[format.upper()][0]
+    file.checks.append(allowance.check)
+    try:
+        image: ImageFile.ImageFile = reader(file, None)
+    except (SyntaxError, IndexError, TypeError, struct.error) as error:
+        file.seek(0)
+        if format in ("AVIF", "HEIC"):  # Their libraries take a size past their limit for damage.
+            for extent in _EXTENT.finditer(file.read(_HEAD_BYTES)):
+                width, height = struct.unpack(">II", extent[1])
+                check_pixels(width, height, "HEIF" if format == "HEIC" else None)
+        raise PictureError(f"its {format} header is damaged, or of a rare kind") from error
+    check_pixels(*image.size, image.format)
+    if format in ("GIF", "TIFF"):  # Their frames are counted by reading through them.
+        file.checks.append(lambda: check_frames(image.tell()))
+    if "progressive" in image.info:
+        image.decodermaxblock = _PROGRESSIVE_BLOCK
+    return image

@@ -8,7 +8,7 @@ from PIL import Image
 
 from benchmarks.rig.site import Reply
 from tests.support.looks import PAIR, eventually, expect_looks, looks, picture
-from tests.support.photos import encoded
+from tests.support.photos import HIGHER, encoded, strip
 
 
 def pixels_of(element):
@@ -64,3 +64,14 @@ def test_a_strict_content_security_policy_changes_nothing(show, other_site):
     others = f"<img src={other_site.url}/fine.svg><img src={other_site.url}/fine.png>"
     tab = show(PAIR + others, {"Content-Security-Policy": policy})
     expect_looks(tab, "blurred", "fine", "fine", "fine")
+
+
+@pytest.mark.parametrize("upright", [True, False])
+def test_a_photo_in_a_long_strip_is_found_by_its_pixels(show, site, upright):
+    long = strip(HIGHER, upright, side=240)
+    for name, image in [("long", long), ("squashed", long.resize((224, 224)))]:
+        content = encoded(image, compress_level=1)
+        site.routes[f"/{name}.png"] = Reply(content, headers={"Cache-Control": "no-store"})
+    tab = show("<img src=long.png><img src=squashed.png>")
+    marks = lambda: [one.get_attribute("data-edgeveil") for one in tab.locator("img").all()]  # noqa: E731
+    eventually(marks, ["flagged", "passed"])

@@ -1,4 +1,4 @@
-/** The server's limit. */
+/** A larger file is not read into the page's memory. */
 const MAX_FILE_BYTES = 50 << 20;
 
 /** Getting the file of a picture that the page has loaded, from the browser's cache if it can. */

@@ -1,7 +1,9 @@
 /** Getting pictures judged, from their cached files or from their pixels on the page. */
 class Judge {
   static #HEAD_BYTES = 1 << 16;
-  static #ANIMATED = /^GIF8|^.PNG.*acTL|^RIFF.{4}WEBPVP8X.*ANIM|^.{4}ftyp.{0,32}avis/s;
+  /** Any GIF or JPEG XL may be. */
+  static #ANIMATED =
+    /^GIF8|^.PNG.*acTL|^RIFF.{4}WEBPVP8X.*ANIM|^.{4}ftyp.{0,32}avis|^\xff\n|^.{4}JXL /s;
   /** Decoding more than this would stall the page, so the server does it if it can. */
   static #LARGE_PIXELS = 1_500_000;
   static #DRAWING = { width: 448, height: 448 };
@@ -86,7 +88,7 @@ class Judge {
     }
     // Drawing it only to be refused would decode it for nothing.
     const withheld = !IN_FIREFOX && !files.isOwn(url) && image.crossOrigin === null;
-    const views = withheld ? null : viewsOf(image, size, inputs);
+    const views = withheld ? null : viewsOf(image, size, inputs, true);
     if (!views) return this.#foreign(image, inputs, signal);
     const verdict = await this.#send(views, signal);
     if (verdict.outcome === "waiting" || verdict.outcome === "unreadable") return verdict;
@@ -133,7 +135,7 @@ class Judge {
       if (verdict.outcome === "unreadable" && !Judge.#isAnimated(file.bytes)) {
         // The browser reads more than the server does.
         const copy = await loadImage(`data:${file.type};base64,${file.bytes.toBase64()}`, signal);
-        const views = copy && viewsOf(copy, await Judge.#sizeOf(copy), inputs);
+        const views = copy && viewsOf(copy, await Judge.#sizeOf(copy), inputs, true);
         if (views) verdict = await this.#send(views, signal);
       }
       return { ...verdict, passing };
@@ -181,7 +183,7 @@ class Judge {
 
   /** @param {Bytes} bytes */
   static #isAnimated(bytes) {
-    if (bytes[0] === 0xff) return false; // JPEG
+    if (bytes[0] === 0xff && bytes[1] === 0xd8) return false; // JPEG
     const head = new TextDecoder("latin1").decode(bytes.subarray(0, Judge.#HEAD_BYTES));
     return Judge.#ANIMATED.test(head);
   }

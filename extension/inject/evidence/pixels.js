@@ -4,9 +4,10 @@
  * @param {Drawable} source
  * @param {Size} natural
  * @param {Size[]} inputs
+ * @param {boolean} [tiled] Whether a very long picture's parts follow the whole.
  * @returns {Bytes[] | null}
  */
-function viewsOf(source, natural, inputs) {
+function viewsOf(source, natural, inputs, tiled = false) {
   const input = leastDistorting(natural, inputs);
   const divisor = divisorFor(natural, input);
   const width = Math.min(8192, Math.floor(natural.width / divisor));
@@ -21,7 +22,12 @@ function viewsOf(source, natural, inputs) {
     const { buffer } = context.getImageData(0, 0, width, height).data;
     // In Firefox the buffer is the page's, and reading it from here would be slow.
     const pixels = new Int32Array(IN_FIREFOX ? structuredClone(buffer) : buffer);
-    return viewsOfPixels(pixels, { width, height }, input, divisor);
+    const whole = { pixels, size: { width, height } };
+    const upright = natural.height > natural.width;
+    const tiles = tiled ? tilesOf(natural, input) : [];
+    return [whole, ...tiles.map((tile) => cutTile(pixels, whole.size, tile, upright))].flatMap(
+      (part) => viewsOfPixels(part.pixels, part.size, input, divisor),
+    );
   } catch {
     return null;
   } finally {

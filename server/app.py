@@ -1,11 +1,13 @@
 """The HTTP API and the status page. See docs/server.md."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+import time
+from collections.abc import Callable, Iterator
+from concurrent import futures
+from contextlib import contextmanager
 from functools import partial
 
 from flask import Flask, Response, jsonify, render_template, request
-from werkzeug.exceptions import HTTPException, MethodNotAllowed, Unauthorized
+from werkzeug.exceptions import HTTPException, MethodNotAllowed, ServiceUnavailable, Unauthorized
 
 from edge import Classifier, ModelError
 from edge.classifier import Judgement
@@ -15,6 +17,7 @@ from edge.policy import Policy
 from server import batches, guards, uploads
 from server.extension_folder import EXTENSION_FOLDER
 from server.greeting import DEFAULT_ADDRESS
+from server.visits import Visits, busy
 
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -26,19 +29,18 @@ _HEADERS = {
 
 def create_app(
     classifier: Classifier,
+    visits: Visits,
     token: str | None = None,
     on_gpu_failure: Callable[[GpuError], None] = lambda error: None,
 ) -> Flask:
     app = Flask(__name__)
     app.json.sort_keys = False  # type: ignore[attr-defined]
     check_caller = guards.check_host if token is None else partial(guards.check_token, token)
-    # Size comes first: after any other refusal, Cheroot reads the rest of the body into memory.
     for check in (uploads.check_declared_size, check_caller, guards.check_origin):
         app.before_request(check)
-    app.after_request(uploads.discard_rest_after)
     # The allocator keeps memory for each thread that has decoded a large picture, so few do.
     # They never wait for a GPU: the requests' own threads do, so its batches can outnumber them.
-    judges = ThreadPoolExecutor(classifier.threads)
+    judges = futures.ThreadPoolExecutor(classifier.threads)
     network = classifier.fingerprinter.network
     health = {
         "status": "ok",
@@ -55,6 +57,17 @@ def create_app(
         "covert_threshold": classifier.covert and classifier.policy.covert_threshold,
         "covert_off": classifier.covert_off,
     }
+
+    @contextmanager
+    def judged(
+        start: Callable[[bytes], Judgement], pictures: list[bytes]
+    ) -> Iterator[Iterator[Judgement]]:
+        with visits.judging() as due:
+            try:
+                # Those that have not begun by then are cancelled.
+                yield judges.map(start, pictures, timeout=due - time.monotonic())
+            except futures.TimeoutError:
+                raise busy(f"no verdict came within the limit of {visits.seconds} s") from None
 
     @app.get("/")
     def status_page() -> str:
@@ -74,21 +87,23 @@ def create_app(
 
     @app.post("/v1/classify")
     def classify() -> tuple[Response, int]:
-        judgement = judges.submit(classifier.start, uploads.read_body()).result()
-        result = judgement.result()
+        with judged(classifier.start, [uploads.read_body(visits)]) as judgements:
+            result = next(judgements).result()
         return jsonify(result.to_dict()), 200 if result.status == "ok" else 422
 
     @app.post("/v1/batch")
     def classify_batch() -> Response:
-        pictures = batches.split(uploads.read_body())
+        pictures = batches.split(uploads.read_body(visits))
         policy = batches.chosen_policy(classifier)
         start = partial(classifier.start, policy=policy, fingerprint=True)
+        with judged(start, pictures) as judgements:
+            records = [_record(judgement, policy) for judgement in judgements]
         return jsonify(
             status="ok",
             network=network,
             match_bits=MATCH_BITS,
             threshold=policy.explicit_threshold,
-            results=[_record(judgement, policy) for judgement in judges.map(start, pictures)],
+            results=records,
         )
 
     @app.errorhandler(ModelError)
@@ -104,6 +119,8 @@ def create_app(
             response.allow.update(error.valid_methods or ())
         if isinstance(error, Unauthorized):
             response.headers["WWW-Authenticate"] = "Bearer"
+        if isinstance(error, ServiceUnavailable):
+            response.retry_after = error.retry_after
         return response, error.code or 500
 
     @app.after_request

@@ -2,14 +2,12 @@
 
 import errno
 import signal
-import socket
 import threading
 import warnings
 from pathlib import Path
 from typing import Annotated
 
 import typer
-from cheroot import wsgi
 from flask import Flask
 
 from edge import Classifier, EdgeVeilError
@@ -19,6 +17,8 @@ from server import credentials, tls
 from server.app import create_app
 from server.greeting import DEFAULT_PORT, greeting
 from server.guards import is_loopback
+from server.listening import Server
+from server.visits import DEFAULT_QUEUE, DEFAULT_SECONDS, Visits
 
 app = options.new_app()
 
@@ -38,6 +38,12 @@ def serve(
     key: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Its private key, not encrypted.")
     ] = None,
+    queue: Annotated[
+        int, typer.Option(metavar="N", min=0, help="Requests that may wait; the next gets 503.")
+    ] = DEFAULT_QUEUE,
+    timeout: Annotated[
+        int, typer.Option(metavar="SECONDS", min=1, max=86400, help="The longest a request takes.")
+    ] = DEFAULT_SECONDS,
     model: options.ModelOption = None,
     engine: options.EngineOption = None,
     precision: options.PrecisionOption = "auto",
@@ -68,8 +74,9 @@ def serve(
         classifier.warm_up()
         address = ("127.0.0.1" if host.lower() == "localhost" else host, port)
         failures: list[GpuError] = []
-        application = create_app(classifier, token, failures.append)
-        server = _listen(application, classifier.threads, *address, adapter)
+        visits = Visits(classifier.threads + queue, timeout)
+        application = create_app(classifier, visits, token, failures.append)
+        server = _listen(application, visits, *address, adapter)
     scheme = "http" if adapter is None else "https"
     host, port = server.bind_addr[:2]
     message = greeting(classifier, scheme, host, port, token is not None)
@@ -95,15 +102,9 @@ def _tls_adapter(cert: Path | None, key: Path | None) -> tls.Adapter | None:
 
 
 def _listen(
-    application: Flask, threads: int, host: str, port: int, adapter: tls.Adapter | None
-) -> wsgi.Server:
-    server = (wsgi.Server if adapter is None else tls.TlsServer)(
-        (host, port),
-        application,
-        numthreads=max(10, 2 * threads),
-        request_queue_size=socket.SOMAXCONN,
-        shutdown_timeout=2,
-    )
+    application: Flask, visits: Visits, host: str, port: int, adapter: tls.Adapter | None
+) -> Server:
+    server = (Server if adapter is None else tls.TlsServer)((host, port), application, visits)
     server.ssl_adapter = adapter
     try:
         server.prepare()
@@ -118,7 +119,7 @@ def _listen(
     return server
 
 
-def _serve_until_stopped(server: wsgi.Server, message: str, failures: list[GpuError]) -> None:
+def _serve_until_stopped(server: Server, message: str, failures: list[GpuError]) -> None:
     """Serves from another thread, so that an interrupt never lands inside Cheroot's loop."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     loop = threading.Thread(target=server.serve, daemon=True)
@@ -126,7 +127,7 @@ def _serve_until_stopped(server: wsgi.Server, message: str, failures: list[GpuEr
         loop.start()
         print(message, flush=True)
         while loop.is_alive() and not failures:
-            loop.join(1)  # Windows delivers Ctrl-C only between waits.
+            loop.join(server.patrol())
         if failures:  # Only a new process gets the GPU back, and a service manager can start one.
             with options.exit_on_error():
                 raise failures[0]

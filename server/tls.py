@@ -1,16 +1,13 @@
 """Serving over TLS, so that no client's handshake can hold up another client."""
 
 import json
-import logging
 import socket
 import ssl
-import sys
 
-from cheroot import wsgi
-from cheroot.server import HTTPConnection
 from cheroot.ssl.builtin import BuiltinSSLAdapter
 
-_MAX_HEADER_BYTES = 1 << 16
+from server.listening import MAX_HEADER_BYTES, Connection, Server
+
 _USE_HTTPS = (
     "HTTP/1.1 400 Bad Request\r\nContent-Type: application/json\r\nConnection: close\r\n\r\n"
     + json.dumps({"status": "error", "error": "this server's address begins with https://"})
@@ -25,7 +22,7 @@ class Adapter(BuiltinSSLAdapter):
         return wrapped, {}
 
 
-class _Connection(HTTPConnection):
+class _Connection(Connection):
     _secured = False
 
     def communicate(self) -> bool:
@@ -51,15 +48,8 @@ class _Connection(HTTPConnection):
     def _answer_in_clear(self) -> None:
         socket.socket.send(self.socket, _USE_HTTPS)
         # Closing with the request unread would reset the connection, and lose the answer.
-        socket.socket.recv(self.socket, _MAX_HEADER_BYTES)
+        socket.socket.recv(self.socket, MAX_HEADER_BYTES)
 
 
-class TlsServer(wsgi.Server):
+class TlsServer(Server):
     ConnectionClass = _Connection
-    max_request_header_size = _MAX_HEADER_BYTES  # Headers are read before the token is checked.
-
-    def error_log(self, msg: str = "", level: int = logging.INFO, traceback: bool = False) -> None:
-        """Cheroot keeps quiet about a client that goes away, but knows few of the ways in TLS."""
-        lost = ssl.SSLError | ConnectionError | TimeoutError | BlockingIOError
-        if not isinstance(sys.exc_info()[1], lost):
-            super().error_log(msg, level, traceback)

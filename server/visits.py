@@ -1,0 +1,131 @@
+"""The requests in progress, and the limits that keep any of them from starving the others."""
+
+import socket
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from werkzeug.exceptions import ServiceUnavailable
+
+DEFAULT_QUEUE = 64
+DEFAULT_SECONDS = 60
+MAX_ARRIVING = 256
+MAX_HELD_BYTES = 512 << 20
+ALWAYS_HELD_BYTES = 1 << 20
+_RETRY_SECONDS = 1
+# When others are waiting for its thread or its memory, a request may be this slow and no more.
+_THREAD_GRACE_SECONDS, _MEMORY_GRACE_SECONDS = 0.5, 5
+
+
+def busy(cause: str) -> ServiceUnavailable:
+    return ServiceUnavailable(f"the server is busy: {cause}", retry_after=_RETRY_SECONDS)
+
+
+@dataclass
+class Visit:
+    """One request, from its first byte to the last of its answer."""
+
+    socket: socket.socket
+    since: float
+    held_bytes: int = 0
+    with_judges: bool = False
+    dropped_at: float | None = None
+
+    def drop(self, now: float) -> None:
+        """It first stops reading, which leaves a second in which to answer."""
+        if self.dropped_at is None:
+            self.dropped_at, how = now, socket.SHUT_RD
+        elif now > self.dropped_at + 1:
+            how = socket.SHUT_RDWR
+        else:
+            return
+        with suppress(OSError):  # The base class's, since TLS would lose its state.
+            socket.socket.shutdown(self.socket, how)
+
+
+class Visits:
+    """`room` requests may be with the judges at once, and each has `seconds` in all."""
+
+    def __init__(self, room: int, seconds: float) -> None:
+        self.seconds, self._room = seconds, room
+        self.most_threads = room + MAX_ARRIVING
+        self._lock = threading.Lock()
+        self._by_thread: dict[int, Visit] = {}  # The oldest is first.
+        self._with_judges = self._held_bytes = 0
+
+    @property
+    def current(self) -> Visit:
+        return self._by_thread[threading.get_ident()]
+
+    @contextmanager
+    def visit(self, sock: socket.socket) -> Iterator[Visit]:
+        visit = Visit(sock, time.monotonic())
+        with self._lock:
+            self._by_thread[threading.get_ident()] = visit
+        try:
+            yield visit
+        finally:
+            self.release()
+            with self._lock:
+                del self._by_thread[threading.get_ident()]
+
+    def check_room(self) -> None:
+        if self._with_judges >= self._room:
+            raise busy("its queue is full")
+
+    def hold(self, count: int) -> None:
+        """Note that more of the body has come. What a client only announces takes no room."""
+        visit = self.current
+        with self._lock:
+            visit.held_bytes += count
+            self._held_bytes += count
+            if self._held_bytes <= MAX_HELD_BYTES or visit.held_bytes <= ALWAYS_HELD_BYTES:
+                return
+            now = time.monotonic()
+            for slow in self._slower_than(_MEMORY_GRACE_SECONDS, now):
+                if slow is not visit and slow.held_bytes > ALWAYS_HELD_BYTES:
+                    slow.drop(now)
+                    break
+        raise busy("it is holding as many bytes as it may")
+
+    def release(self) -> None:
+        """The body is no longer in memory."""
+        visit = self.current
+        with self._lock:
+            self._held_bytes -= visit.held_bytes
+            visit.held_bytes = 0
+
+    @contextmanager
+    def judging(self) -> Iterator[float]:
+        """Takes a place in the queue, and gives the time by which the answer is due."""
+        visit = self.current
+        with self._lock:
+            self.check_room()
+            self._with_judges += 1
+            visit.with_judges = True
+        try:
+            yield visit.since + self.seconds
+        finally:
+            with self._lock:
+                self._with_judges -= 1
+                visit.with_judges, visit.since = False, time.monotonic()
+
+    def drop_slow(self, waiting: int) -> None:
+        """Those that are out of time, and as many slow ones as are `waiting` for a thread."""
+        with self._lock:
+            now = time.monotonic()
+            for index, slow in enumerate(self._slower_than(_THREAD_GRACE_SECONDS, now)):
+                if index < waiting or now > slow.since + self.seconds or slow.dropped_at:
+                    slow.drop(now)
+
+    def drop_all(self) -> None:
+        with self._lock:
+            for visit in self._by_thread.values():
+                with suppress(OSError):
+                    socket.socket.shutdown(visit.socket, socket.SHUT_RDWR)
+
+    def _slower_than(self, seconds: float, now: float) -> list[Visit]:
+        visits = self._by_thread.values()
+        return [one for one in visits if not one.with_judges and now > one.since + seconds]

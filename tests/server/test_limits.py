@@ -1,0 +1,135 @@
+"""The queue, the time limit and slow clients."""
+
+import http.client
+import json
+import socket
+import struct
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, suppress
+
+import pytest
+from PIL import Image
+from werkzeug.exceptions import ServiceUnavailable
+
+from server.visits import ALWAYS_HELD_BYTES, MAX_ARRIVING, MAX_HELD_BYTES, Visits
+from tests.support.commands import serving
+from tests.support.photos import HIGHER, SAMPLES, encoded
+
+PICTURE = (SAMPLES / HIGHER).read_bytes()
+HEAD = b"POST /v1/classify HTTP/1.1\r\nHost: localhost\r\n"
+
+
+@pytest.fixture(scope="module")
+def server(classifier):
+    with serving("--threads", 1, "--queue", 2) as running:
+        yield running
+        assert running.stop()[1] == "", "no client's doings may be logged"
+
+
+def post(server, body=PICTURE, seconds=30):
+    connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=seconds)
+    connection.request("POST", "/v1/classify", body)
+    response = connection.getresponse()
+    return response.status, response.getheader("Retry-After"), json.load(response)
+
+
+def connect(server):
+    return socket.create_connection(("127.0.0.1", server.port), timeout=30)
+
+
+def slow_to_judge(tiles):
+    return encoded(Image.new("L", (120, 80 * tiles)))
+
+
+def test_a_full_queue_answers_503_and_recovers(server):
+    with ThreadPoolExecutor(12) as pool:
+        answers = list(pool.map(post, [server] * 12, [slow_to_judge(30)] * 12))
+    refused = [answer for answer in answers if answer[0] != 200]
+    full = {"status": "error", "error": "the server is busy: its queue is full"}
+    assert 1 <= len(refused) <= 9
+    assert refused == [(503, "1", full)] * len(refused)
+    assert post(server)[0] == 200
+
+
+def test_more_stalled_clients_than_threads_starve_no_other(server):
+    starts = [b"", HEAD[:20], HEAD + b"Content-Length: 90000000\r\n\r\nabc"]
+    starts.append(HEAD + b"Transfer-Encoding: chunked\r\n\r\nFFFFFFFFF\r\nabc")
+    with ExitStack() as stalled:
+        for index in range(MAX_ARRIVING + 100):
+            stalled.enter_context(connect(server)).sendall(starts[index % len(starts)])
+        # Less than the pause after which they would be dropped in any case.
+        assert post(server, seconds=8)[0] == 200
+
+
+def test_clients_that_vanish_leave_nothing_behind(server):
+    whole = HEAD + b"Content-Length: %d\r\n\r\n" % len(PICTURE) + PICTURE
+    for length in [30, 90, 5000, len(whole)] * 5:
+        with connect(server) as client:  # Closing then sends a reset.
+            client.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+            client.sendall(whole[:length])
+    deadline = time.monotonic() + 20
+    with ThreadPoolExecutor(3) as pool:
+        while (statuses := [a[0] for a in pool.map(post, [server] * 3)]) != [200] * 3:
+            assert time.monotonic() < deadline, statuses
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        b"Content-Length: -1\r\n\r\n",
+        b"Transfer-Encoding: chunked\r\n\r\nzz\r\n",
+        b"Transfer-Encoding: chunked\r\n\r\n2\r\nabcd\r\n",
+    ],
+)
+def test_a_malformed_body_is_a_400(server, rest):
+    with connect(server) as client:
+        client.sendall(HEAD + rest)
+        assert client.recv(12) == b"HTTP/1.1 400"
+
+
+def test_a_connection_goes_on_after_a_chunked_body(server):
+    connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=30)
+    for _ in range(2):
+        connection.request("POST", "/v1/classify", iter([PICTURE[:9], PICTURE[9:]]))
+        response = connection.getresponse()
+        assert (json.load(response)["status"], response.will_close) == ("ok", False)
+
+
+def test_the_time_limit(classifier):
+    with serving("--threads", 1, "--timeout", 1) as server, connect(server) as client:
+        client.sendall(HEAD + b"Content-Length: 9999\r\n\r\n")
+
+        def drip():
+            with suppress(OSError):
+                while client.send(b"x"):
+                    time.sleep(0.2)
+
+        threading.Thread(target=drip, daemon=True).start()
+        assert client.recv(12) == b"HTTP/1.1 408"
+        status, retry, answer = post(server, slow_to_judge(800))
+        assert (status, retry) == (503, "1")
+        assert "within the limit of 1 s" in answer["error"]
+        server.process.kill()
+        server.process.wait()
+
+
+def test_a_stalled_upload_gives_up_its_memory():
+    visits, (ours, theirs) = Visits(room=4, seconds=60), socket.socketpair()
+
+    def another(count):
+        with visits.visit(theirs):
+            visits.hold(count)
+
+    with ours, theirs, ThreadPoolExecutor(1) as pool:
+        with visits.visit(ours) as stalled:
+            visits.hold(MAX_HELD_BYTES)
+            pool.submit(another, ALWAYS_HELD_BYTES).result()
+            for age, dropped in [(0, False), (6, True)]:
+                stalled.since -= age
+                with pytest.raises(ServiceUnavailable):
+                    pool.submit(another, 2 * ALWAYS_HELD_BYTES).result()
+                assert bool(stalled.dropped_at) == dropped
+            assert ours.recv(1) == b""
+        pool.submit(another, MAX_HELD_BYTES).result()

@@ -1,7 +1,8 @@
 """What EdgeVeil says about one picture."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
-from typing import Literal
+from typing import Any, Literal
 
 Category = Literal["explicit", "covert", "suggestive"]
 Verdict = Literal[Category, "safe"]
@@ -63,3 +64,16 @@ class Result:
         if self.explanation:
             record["explanation"] = asdict(self.explanation)
         return record
+
+    @classmethod
+    def from_dict(cls, record: Mapping[str, Any]) -> "Result":
+        """The reverse of `to_dict`."""
+        if record["status"] == "error":
+            return cls(record.get("path"), error=record["error"])
+        explanation = None
+        if parts := record.get("explanation"):
+            shares = {name: AttributeShare(**one) for name, one in parts["attributes"].items()}
+            explanation = Explanation(parts["base"], parts["kernels"], shares)
+        scores = Scores(**record["scores"])
+        judged = (record["verdict"], record["flagged"], scores)
+        return cls(record.get("path"), *judged, None, record.get("covert_off"), explanation)

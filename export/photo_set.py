@@ -8,11 +8,11 @@ from pathlib import Path
 from PIL import Image, ImageOps
 
 from edge.backends import Backend
-from edge.cli.inputs import list_inputs
 from edge.errors import EdgeVeilError, PictureError
 from edge.parallel import ordered_map, usable_cores
 from edge.pictures import Source, open_image
 from edge.preprocessing import preprocess
+from edge.scanning.inputs import list_inputs
 from edge.scoring import worst_scores
 from export.calibration import Pictures
 from export.fidelity import BORDERLINE, MIN_PICTURES, Fidelity, measure_fidelity

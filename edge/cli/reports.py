@@ -5,15 +5,18 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Callable
+from typing import TextIO, cast
+from unicodedata import normalize
 
 import typer
 
 from edge.covert import attributes
-from edge.result import Explanation, Result
+from edge.result import Explanation, Result, Scores, Verdict
 
 Report = Callable[[Result], None]
 """Writes one result. Making a report writes its header."""
 
+CSV_COLUMNS = ["path", "status", "verdict", "flagged", "explicit", "suggestive", "error", "covert"]
 COVERT_MEANING = (
     "covert: looks like hidden-camera or surveillance footage. It says nothing about consent."
 )
@@ -24,18 +27,19 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
 
 
-def jsonl_report() -> Report:
-    return lambda result: print(json.dumps(result.to_dict()), flush=True)
+def jsonl_report(file: TextIO | None = None) -> Report:
+    return lambda result: print(json.dumps(result.to_dict()), file=file, flush=True)
 
 
-def csv_report() -> Report:
-    print("path,status,verdict,flagged,explicit,suggestive,error,covert")
-    on_terminal = sys.stdout.isatty()
+def csv_report(file: TextIO | None = None, *, header: bool = True) -> Report:
+    if header:
+        print(*CSV_COLUMNS, sep=",", file=file, flush=True)
+    on_terminal = (file or sys.stdout).isatty()
 
     def write(result: Result) -> None:
         path = result.path or ""
         # A spreadsheet would run these as formulas. With "./" the path still leads to the file.
-        if path != "-" and path.lstrip().startswith(("=", "+", "-", "@")):
+        if path != "-" and normalize("NFKC", path).lstrip().startswith(("=", "+", "-", "@")):
             path = f"./{path}"
         *scores, covert = vars(result.scores).values() if result.scores else ("", "", "")
         flagged = str(result.flagged).lower()
@@ -43,11 +47,20 @@ def csv_report() -> Report:
         row.append("" if covert is None else covert)
         if on_terminal:
             row = [printable(cell) if isinstance(cell, str) else cell for cell in row]
+        output = file or sys.stdout  # A progress bar replaces it.
         # Quoting all text keeps a name in one cell where the list separator is a semicolon.
-        csv.writer(sys.stdout, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerow(row)
-        sys.stdout.flush()
+        csv.writer(output, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerow(row)
+        output.flush()
 
     return write
+
+
+def from_csv_row(row: list[str]) -> Result:
+    path, status, verdict, flagged, explicit, suggestive, error, covert = row
+    if status == "error":
+        return Result(path, error=error)
+    scores = Scores(float(explicit), float(suggestive), float(covert) if covert else None)
+    return Result(path, cast(Verdict, verdict), json.loads(flagged.lower()), scores)
 
 
 def table_report() -> Report:
@@ -84,5 +97,18 @@ def _explained(explanation: Explanation) -> list[str]:
     return lines
 
 
-def summary(outcomes: Counter[str]) -> str:
-    return ", ".join(f"{outcomes[kind]} {kind}" for kind in ("flagged", "passed", "unreadable"))
+class Tally:
+    """How a scan's files came out."""
+
+    def __init__(self) -> None:
+        self.counts: Counter[str] = Counter()
+        self.any_covert = False
+
+    def add(self, result: Result) -> None:
+        kind = "unreadable" if result.error else "flagged" if result.flagged else "passed"
+        self.counts[kind] += 1
+        self.any_covert |= result.verdict == "covert"
+
+    def __str__(self) -> str:
+        kinds = ("flagged", "passed", "unreadable")
+        return ", ".join(f"{self.counts[kind]} {kind}" for kind in kinds)

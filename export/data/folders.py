@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from edge.cli.inputs import list_inputs
 from edge.cli.progress import say
+from edge.scanning.inputs import list_inputs
 from export.data.names import plain_name
 
 

@@ -1,56 +1,31 @@
-"""`edge-infer`'s start-up, and `edge-serve`'s latency, throughput, memory and idle CPU use."""
+"""`edge-infer`'s start-up, and `edge-serve`'s latency and memory."""
 
 import http.client
-import re
 import subprocess
-import sys
-import time
-from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 from statistics import median
 
-import psutil
-
 from benchmarks.contenders.worker import seconds
 from benchmarks.measures import peak_megabytes, percentiles_ms, print_table
-
-_BIN = Path(sys.executable).parent
-_CLIENTS = 8
-_IDLE_SECONDS = 10
+from benchmarks.rig.programs import BIN, serving
 
 
 def time_commands(files: list[Path], rounds: int) -> None:
-    infer = partial(
-        subprocess.run, [_BIN / "edge-infer", files[0]], capture_output=True, check=True
-    )
+    infer = partial(subprocess.run, [BIN / "edge-infer", files[0]], capture_output=True, check=True)
     start_up = median(seconds(infer) for _ in range(rounds))
     rows = [("`edge-infer` on one file, start to exit, s", f"{start_up:.2f}")]
 
-    command = [str(_BIN / "edge-serve"), "--port", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            port = int(re.findall(r":(\d+)/", server.stdout.readline())[0])
-            rows += _load(server.pid, port, [file.read_bytes() for file in files] * rounds)
-        finally:
-            server.terminate()
-            server.communicate()
+    with serving([BIN / "edge-serve"]) as server:
+        rows += _load(server.pid, server.port, [file.read_bytes() for file in files] * rounds)
     print_table(["Commands", ""], rows)
 
 
 def _load(pid: int, port: int, bodies: list[bytes]) -> list[tuple[str, str]]:
     latencies = _post_all(port, bodies)
-    with ThreadPoolExecutor(_CLIENTS) as pool:
-        shares = [bodies[index::_CLIENTS] for index in range(_CLIENTS)]
-        together = seconds(lambda: list(pool.map(partial(_post_all, port), shares)))
-    time.sleep(1)
-    idle = psutil.Process(pid).cpu_percent(_IDLE_SECONDS)
     return [
         ("`edge-serve`, one client: median, p95, p99 ms", ", ".join(percentiles_ms(latencies))),
-        (f"`edge-serve`, {_CLIENTS} clients: pictures a second", f"{len(bodies) / together:.0f}"),
         ("`edge-serve`, peak MB", f"{peak_megabytes(pid):.0f}"),
-        ("`edge-serve`, idle, % of a core", f"{idle:.1f}"),
     ]
 
 

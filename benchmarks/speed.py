@@ -7,6 +7,7 @@ import typer
 
 from benchmarks.commands import time_commands
 from benchmarks.contenders.process import PEERS, install_peers
+from benchmarks.floor import time_floor
 from benchmarks.measures import photos_in
 from benchmarks.race import race
 from benchmarks.stages import time_covert, time_stages
@@ -35,6 +36,7 @@ def main(
     race(files, peer or list(PEERS), rounds)
     time_covert(files, rounds)
     time_stages(files, rounds)
+    time_floor(files, rounds)
     time_commands(files, rounds)
 
 

@@ -112,6 +112,10 @@ def create_app(
             on_gpu_failure(error)
         return jsonify(status="error", error=str(error)), 500
 
+    @app.errorhandler(MemoryError)
+    def no_memory_as_json(error: MemoryError) -> tuple[Response, int]:
+        return error_as_json(busy("it has run out of memory"))
+
     @app.errorhandler(HTTPException)
     def error_as_json(error: HTTPException) -> tuple[Response, int]:
         response = jsonify(status="error", error=error.description)

@@ -13,7 +13,9 @@ from flask import Flask
 from edge import Classifier, EdgeVeilError
 from edge.cli import options
 from edge.errors import GpuError
+from edge.parallel import usable_cores
 from server import credentials, tls
+from server.allocator import limit_arenas
 from server.app import create_app
 from server.greeting import DEFAULT_PORT, greeting
 from server.guards import is_loopback
@@ -56,6 +58,7 @@ def serve(
 ) -> None:
     """Serve verdicts to the browser extension and to other programs."""
     warnings.filterwarnings("ignore", module="PIL")  # Nothing about a picture is logged.
+    limit_arenas(usable_cores())
     with options.exit_on_error():
         _require_protection(host, {"--token-file": token_file, "--cert": cert, "--key": key})
         token = None if token_file is None else credentials.read_token(token_file)

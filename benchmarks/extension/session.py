@@ -1,8 +1,5 @@
 """A server, a site with the photos, and Chromium both with the extension and without."""
 
-import re
-import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -11,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.extension.bare_chromium import Browser, Tab, bare_chromium
 from benchmarks.rig.chromium import CHANGE_SETTINGS
+from benchmarks.rig.programs import BIN, serving
 from benchmarks.rig.site import Reply, Site, web_site
 from server.extension_folder import EXTENSION_FOLDER
 
@@ -37,10 +35,7 @@ class Session:
 def start(photos: list[Path]) -> Iterator[Session]:
     """`/photo?N` is the Nth photo, counting round."""
     with ExitStack() as stack:
-        command = [str(Path(sys.executable).with_name("edge-serve")), "--port", "0"]
-        server = stack.enter_context(subprocess.Popen(command, stdout=subprocess.PIPE, text=True))
-        stack.callback(server.terminate)
-        address = re.findall(r"http://[^/]+", next(iter(server.stdout or [])))[0]
+        address = f"http://127.0.0.1:{stack.enter_context(serving([BIN / 'edge-serve'])).port}"
 
         site = stack.enter_context(web_site({}))
         site.routes["/photo"] = lambda request: Reply(

@@ -1,1 +1,1 @@
-"""Real browsers with the extension, and a site to show them. The tests use these too."""
+"""Real browsers, sites, commands and odd files to measure with. The tests use these too."""

@@ -3,7 +3,6 @@
 import base64
 import io
 import struct
-import sys
 import zlib
 from pathlib import Path
 
@@ -79,10 +78,3 @@ def write_too_long(path: Path) -> None:
     with open(path, "wb") as file:
         file.write(_saved("WEBP"))
         file.truncate(8 * MAX_BYTES)
-
-
-def within_1_gb(command: str, *arguments: object) -> list[str]:
-    """The limit is on address space, of which each thread reserves some, so there are two."""
-    program = str(Path(sys.executable).with_name(command))
-    limited = 'ulimit -v 976562; OPENBLAS_NUM_THREADS=1 exec "$0" "$@"'
-    return ["bash", "-c", limited, program, "--threads", "2", *map(str, arguments)]

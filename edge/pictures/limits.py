@@ -50,9 +50,10 @@ class Allowance:
 
     def __init__(self) -> None:
         self._ends = time.thread_time() + MAX_SECONDS
+        self._not_before = time.monotonic() + MAX_SECONDS  # This clock is far cheaper to read.
 
     def check(self) -> None:
-        if time.thread_time() > self._ends:
+        if time.monotonic() > self._not_before and time.thread_time() > self._ends:
             raise PictureError(f"the picture takes too long to read: the limit is {MAX_SECONDS} s")
 
     def charge(self, seconds: float) -> None:

@@ -8,7 +8,8 @@ import time
 import pytest
 from PIL import Image
 
-from benchmarks.rig.oversized import oversized, within_1_gb, write_too_long
+from benchmarks.rig.oversized import oversized, write_too_long
+from benchmarks.rig.programs import within_1_gb
 from edge import PictureError, open_image
 from edge.pictures import views
 from tests.support.formats import svg

@@ -8,7 +8,7 @@ import sys
 import psutil
 import pytest
 
-from benchmarks.rig.scans import ray_workers
+from benchmarks.rig.programs import ray_workers
 from tests.support.commands import BIN, run
 from tests.support.photos import BETWEEN, HIGHER, LOWER, SAMPLES
 

@@ -1,9 +1,11 @@
 """The Python API."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from edge.backends import Pending
+from edge.backends import Outputs, Pending
 from edge.backends.loading import Precision, load_backend
 from edge.errors import PictureError
 from edge.fingerprint import Fingerprinter
@@ -27,10 +29,16 @@ from edge.scoring import worst_scores
 if TYPE_CHECKING:
     from edge.covert.scorer import CovertScorer
 
+_VIEWS_AT_A_TIME = 16
+_GIVEN_UP = "the verdict was no longer wanted"
 _SWITCHED_OFF = "it was switched off"
 _OTHER_NETWORK = (
     "the covert model was trained with another network; `edge-train covert` makes one for this one"
 )
+
+
+Wanted = Callable[[], bool]
+"""Asked as the work goes on, which is given up once the answer is no."""
 
 
 class _Read(NamedTuple):
@@ -108,31 +116,42 @@ class Classifier:
         if isinstance(sources, str | bytes | os.PathLike):
             raise TypeError("classify_many takes several pictures; use classify for one")
 
+        stopped = threading.Event()
+
+        def wanted() -> bool:
+            return not stopped.is_set()
+
         def start(chunk: Sequence[Source | _Read | Result]) -> list[Pending[Result]]:
             # Decoding several and then running several is kinder to the CPU's caches.
             with self._cores.take_one():
                 started: list[Pending[Result]] = []
                 reads: list[_Read | Result] = []
-                for index, item in enumerate(chunk, 1):
+                for index, item in enumerate(takewhile(lambda _: wanted(), chunk), 1):
                     reads.append(item if isinstance(item, _Read | Result) else self._read(item))
                     has_many_views = isinstance(reads[-1], _Read) and len(reads[-1].pixels) > 1
                     if has_many_views or index == len(chunk):
-                        started += [self._start(read, alone=False) for read in reads]
+                        started += [self._start(read, False, wanted) for read in reads]
                         reads.clear()
                 return started
 
         # A PIL image is read at once: its owner may close or reuse it when asked for the next.
         items = (self._read(s) if isinstance(s, Image.Image) else s for s in sources)
-        for results in ordered_map(start, in_chunks(items, self.threads), self.threads):
+        chunks = in_chunks(items, self.threads)
+        for results in ordered_map(start, chunks, self.threads, on_end=stopped.set):
             yield from (result() for result in results)
 
     def start(
-        self, source: Source, policy: Policy | None = None, *, fingerprint: bool = False
+        self,
+        source: Source,
+        policy: Policy | None = None,
+        *,
+        fingerprint: bool = False,
+        wanted: Wanted = lambda: True,
     ) -> Judgement:
         """The part of judging that needs a core. A GPU goes on while the next picture is read."""
         with self._cores.take_one():
-            read = self._read(source)
-            result = self._start(read, not self._cores.contended, policy)
+            read = self._read(source) if wanted() else Result(error=_GIVEN_UP)
+            result = self._start(read, not self._cores.contended, wanted, policy)
             if fingerprint and isinstance(read, _Read):
                 return Judgement(result, self.fingerprinter.start(read.pixels[0]))
             return Judgement(result, lambda: None)
@@ -157,15 +176,20 @@ class Classifier:
             return Result(path, error=NO_MEMORY)
 
     def _start(
-        self, read: _Read | Result, alone: bool, policy: Policy | None = None
+        self, read: _Read | Result, alone: bool, wanted: Wanted, policy: Policy | None = None
     ) -> Pending[Result]:
         if isinstance(read, Result):
             return lambda: read
-        path, pending = read.path, self.backend.start(read.pixels, alone=alone)
-        described = self.covert.describe(read.pixels) if self.covert else []
+        path, parts, described = read.path, [], []
+        for first in range(0, len(read.pixels), _VIEWS_AT_A_TIME):
+            if not wanted():
+                return lambda: Result(path, error=_GIVEN_UP)
+            pixels = read.pixels[first : first + _VIEWS_AT_A_TIME]
+            parts.append(self.backend.start(pixels, alone=alone))
+            described += self.covert.describe(pixels) if self.covert else []
 
         def result() -> Result:
-            outputs, explanation = pending(), None
+            outputs, explanation = Outputs.joined(part() for part in parts), None
             scores = worst_scores(outputs, self.description)
             if self.covert:
                 covert, view = self.covert.worst(described, outputs.levels)

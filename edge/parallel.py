@@ -35,9 +35,15 @@ def in_chunks(items: Iterable[Item], workers: int) -> Iterator[list[Item]]:
 
 
 def ordered_map(
-    function: Callable[[Item], Answer], items: Iterable[Item], workers: int
+    function: Callable[[Item], Answer],
+    items: Iterable[Item],
+    workers: int,
+    on_end: Callable[[], None] = lambda: None,
 ) -> Iterator[Answer]:
-    """Like `Executor.map`, but it reads only a little ahead, so `items` may be endless."""
+    """Like `Executor.map`, but it reads only a little ahead, so `items` may be endless.
+
+    `on_end` comes before it waits for the calls that are still running, and can hurry them.
+    """
     pending: deque[Future[Answer]] = deque()
     pool = ThreadPoolExecutor(workers, thread_name_prefix="edgeveil")
     try:
@@ -48,6 +54,7 @@ def ordered_map(
         while pending:
             yield pending.popleft().result()
     finally:
+        on_end()
         pool.shutdown(cancel_futures=True)
 
 

@@ -59,15 +59,18 @@ def create_app(
     }
 
     @contextmanager
-    def judged(
-        start: Callable[[bytes], Judgement], pictures: list[bytes]
-    ) -> Iterator[Iterator[Judgement]]:
-        with visits.judging() as due:
+    def judged(start: Callable[..., Judgement], pictures: list[bytes]) -> Iterator[list[Judgement]]:
+        """The place in the queue is kept while the caller waits for a GPU."""
+        with visits.judging() as visit:
+            left = visit.since + visits.seconds - time.monotonic()
+            start = partial(start, wanted=visit.is_waiting)
             try:
-                # Those that have not begun by then are cancelled.
-                yield judges.map(start, pictures, timeout=due - time.monotonic())
+                judgements = list(judges.map(start, pictures, timeout=left))
             except futures.TimeoutError:
                 raise busy(f"no verdict came within the limit of {visits.seconds} s") from None
+            if visit.abandoned:
+                raise busy("it gave up, since the connection was closed")
+            yield judgements
 
     @app.get("/")
     def status_page() -> str:
@@ -88,7 +91,7 @@ def create_app(
     @app.post("/v1/classify")
     def classify() -> tuple[Response, int]:
         with judged(classifier.start, [uploads.read_body(visits)]) as judgements:
-            result = next(judgements).result()
+            result = judgements[0].result()
         return jsonify(result.to_dict()), 200 if result.status == "ok" else 422
 
     @app.post("/v1/batch")

@@ -1,10 +1,12 @@
 """Cheroot, with a thread for each request in progress, so that a slow client holds up no other."""
 
+import errno
 import logging
 import socket
 import ssl
 import sys
 import time
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
@@ -18,6 +20,7 @@ from server.visits import Visits
 MAX_HEADER_BYTES = 1 << 16
 PAUSE_SECONDS = 10
 _MOST_KEPT_ALIVE = 128
+_DROPPED_WHEN_FULL = 64
 _MOST_DISCARDED_BYTES = 1 << 30
 _BLOCK = 1 << 16
 
@@ -87,6 +90,21 @@ class _Threads:
                 connection.close()
 
 
+class _Listener(socket.socket):
+    when_full: Callable[[], None]
+
+    def accept(self) -> tuple[socket.socket, object]:
+        """Out of file descriptors, Cheroot would spin, and log a traceback on each turn."""
+        try:
+            return super().accept()
+        except OSError as error:
+            if error.errno not in (errno.EMFILE, errno.ENFILE):
+                raise
+        self.when_full()
+        time.sleep(0.05)
+        raise TimeoutError
+
+
 class Server(wsgi.Server):
     ConnectionClass = Connection
     max_request_header_size = MAX_HEADER_BYTES
@@ -102,6 +120,12 @@ class Server(wsgi.Server):
         )
         self.gateway, self._visits = _Gateway, visits
         self.requests = self._threads = _Threads(self, visits)
+
+    def bind(self, family: int, type: int, proto: int = 0) -> socket.socket:
+        bound = super().bind(family, type, proto)
+        self.socket = listener = _Listener(fileno=bound.detach())
+        listener.when_full = lambda: self._visits.drop_slow(waiting=_DROPPED_WHEN_FULL)
+        return listener
 
     def patrol(self) -> float:
         """Drops the clients that are too slow, and says in how many seconds to call again."""

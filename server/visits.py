@@ -1,5 +1,6 @@
 """The requests in progress, and the limits that keep any of them from starving the others."""
 
+import selectors
 import socket
 import threading
 import time
@@ -14,7 +15,9 @@ DEFAULT_SECONDS = 60
 MAX_ARRIVING = 256
 MAX_HELD_BYTES = 512 << 20
 ALWAYS_HELD_BYTES = 1 << 20
-_RETRY_SECONDS = 1
+_RETRY_SECONDS = _PATIENCE_SECONDS = 1
+# Unlike the default, these need no file descriptor.
+_Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
 # When others are waiting for its thread or its memory, a request may be this slow and no more.
 _THREAD_GRACE_SECONDS, _MEMORY_GRACE_SECONDS = 0.5, 5
 
@@ -31,7 +34,23 @@ class Visit:
     since: float
     held_bytes: int = 0
     with_judges: bool = False
+    abandoned: bool = False
     dropped_at: float | None = None
+
+    def is_waiting(self) -> bool:
+        """Whether an answer is still of use. A judge asks, and so cannot wait for the socket."""
+        if self.abandoned or not self.with_judges:
+            return False
+        # Some clients close their half as soon as they have sent all, and still listen.
+        if time.monotonic() > self.since + _PATIENCE_SECONDS:
+            try:
+                with _Selector() as selector:
+                    selector.register(self.socket, selectors.EVENT_READ)
+                    if selector.select(0):
+                        self.abandoned = not socket.socket.recv(self.socket, 1, socket.MSG_PEEK)
+            except (OSError, ValueError):
+                self.abandoned = True
+        return not self.abandoned
 
     def drop(self, now: float) -> None:
         """It first stops reading, which leaves a second in which to answer."""
@@ -98,15 +117,15 @@ class Visits:
             visit.held_bytes = 0
 
     @contextmanager
-    def judging(self) -> Iterator[float]:
-        """Takes a place in the queue, and gives the time by which the answer is due."""
+    def judging(self) -> Iterator[Visit]:
+        """Takes a place in the queue."""
         visit = self.current
         with self._lock:
             self.check_room()
             self._with_judges += 1
             visit.with_judges = True
         try:
-            yield visit.since + self.seconds
+            yield visit
         finally:
             with self._lock:
                 self._with_judges -= 1
@@ -123,6 +142,7 @@ class Visits:
     def drop_all(self) -> None:
         with self._lock:
             for visit in self._by_thread.values():
+                visit.abandoned = True
                 with suppress(OSError):
                     socket.socket.shutdown(visit.socket, socket.SHUT_RDWR)
 

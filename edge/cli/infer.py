@@ -114,7 +114,9 @@ def infer(
         inputs = list_inputs(paths)
         if resume:
             scan = stack.enter_context(resumed(resume, format, partial(_recount, judge, tally)))
-            report, inputs = scan.report, scan.remaining(inputs)
+            if explain and scan.format == "csv":
+                raise EdgeVeilError(f"--explain goes with JSON lines, and {resume} is CSV")
+            report, inputs = scan.report, scan.remaining(list_inputs(scan.spelled(paths)))
             if tally.counts:
                 say(f"Going on after the {tally.counts.total():,} files in {resume}.")
         elif format:

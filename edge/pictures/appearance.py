@@ -30,8 +30,10 @@ def eight_bit(pixels: Image.Image, frame: Image.Image) -> Image.Image:
         raise PictureError("pictures with 32-bit or signed samples are not supported")
     if pixels.mode.startswith("I;16"):  # Pillow's conversion would clip it to white.
         samples = np.asarray(pixels)
-        bits = getattr(frame, "tag_v2", {}).get(ExifTags.Base.BitsPerSample, (16,))[0]
-        grey = Image.fromarray((samples >> bits - 8).astype(np.uint8))
+        tags = getattr(frame, "tag_v2", {})
+        levels = (samples >> tags.get(ExifTags.Base.BitsPerSample, (16,))[0] - 8).astype(np.uint8)
+        white_is_zero = tags.get(ExifTags.Base.PhotometricInterpretation) == 0
+        grey = Image.fromarray(~levels if white_is_zero else levels)
         if "transparency" not in frame.info:
             return grey
         pixels = grey.convert("RGBA")

@@ -14,6 +14,7 @@ _LEVELS = np.arange(256) / 255
 _LATTICE = (np.indices((6, 6, 6)).reshape(3, 36, 6).T * 51).astype(np.uint8)
 # In levels of 255: the most that rounding explains, and a mean beyond any camera's or screen's.
 _NO_CHANGE, _DRASTIC_CHANGE = 2, 32
+_LARGEST_KEPT = 1 << 20
 
 _Function = Callable[[Image.Image], Image.Image]
 
@@ -32,7 +33,8 @@ def renderings(pixels: Image.Image, frame: Image.Image) -> Iterator[Image.Image]
     profile, gamma = frame.info.get("icc_profile"), frame.info.get("gamma")
     conversion = None
     if isinstance(profile, bytes) and profile:
-        conversion = _from_profile(profile)
+        read = _from_profile if len(profile) < _LARGEST_KEPT else _from_profile.__wrapped__
+        conversion = read(profile)
     elif gamma and "srgb" not in frame.info and abs(gamma / _SRGB_GAMMA - 1) > _GAMMA_TOLERANCE:
         conversion = _from_gamma(gamma)
     if conversion:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Generator, Iterator
 
-from PIL import IcoImagePlugin, Image
+from PIL import Image
 
 from edge.pictures.limits import LARGE_PIXELS, Allowance, check_frames, check_pixels
 
@@ -10,17 +10,16 @@ SPREAD_FRAMES = 8
 MOST_FRAMES = 32
 HELD_MS = 500
 _ANIMATIONS = ("GIF", "PNG", "WEBP", "AVIF")
-_SMALLEST_ICON = 32
 
 
 def chosen_frames(
     image: Image.Image, allowance: Allowance, wait_for_turn: Callable[[], None]
 ) -> Generator[Image.Image, None, None]:
-    """Each is loaded. The one that a viewer shows first comes first."""
+    """Each is loaded. First comes the one that `image` is on, which a viewer shows first."""
 
-    def load(index: int | None) -> Image.Image:
+    def load(index: int) -> Image.Image:
         allowance.check()
-        if index is not None:
+        if index != image.tell():
             image.seek(index)
             check_pixels(*image.size, image.format)
         if image.width * image.height > LARGE_PIXELS:
@@ -28,21 +27,32 @@ def chosen_frames(
         image.load()
         return image
 
-    if isinstance(image, IcoImagePlugin.IcoImageFile):
-        yield from (next(chosen_frames(icon, allowance, wait_for_turn)) for icon in _icons(image))
-        return
+    count, first, animated = _count(image), image.tell(), image.format in _ANIMATIONS
+    check_frames(count, image.width * image.height if animated else 0)
+    # No browser shows an APNG's fallback, but programs that make thumbnails do.
+    has_fallback = count > 1 and bool(image.info.get("default_image"))
+    fallback = load(0).copy() if has_fallback and not first else None
+    first = max(first, has_fallback)
+    yield load(first)
+    if count > 1:
+        indices = (
+            _of_animation(has_fallback, count, load) if animated else spread(count, MOST_FRAMES)
+        )
+        yield from (load(index) for index in indices if index != first)
+    if fallback:
+        yield fallback
+
+
+def _count(image: Image.Image) -> int:
     # A camera's JPEG may carry depth and gain maps as further frames, which no viewer shows.
-    count = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
-    if count == 1:
-        yield load(None)
-    elif image.format in _ANIMATIONS:
-        check_frames(count, image.width * image.height)
-        yield from _of_animation(count, bool(image.info.get("default_image")), load)
-    else:
-        check_frames(count)
-        # A HEIC file names its main picture, which need not be its first.
-        first = image.tell() if image.format == "HEIF" else 0
-        yield from map(load, dict.fromkeys([first, *spread(count, MOST_FRAMES)]))
+    if image.format == "MPO":
+        return 1
+    try:
+        return getattr(image, "n_frames", 1)
+    except ValueError:
+        if getattr(image, "fp", None) is not None or getattr(image, "tile", None):
+            raise
+        return 1  # Its caller has loaded it and closed its file, so it has only these pixels.
 
 
 def spread(count: int, most: int) -> list[int]:
@@ -51,27 +61,16 @@ def spread(count: int, most: int) -> list[int]:
     return [round(step * (count - 1) / steps) for step in range(min(count, most))]
 
 
-def _of_animation(
-    count: int, has_fallback: bool, load: Callable[[int], Image.Image]
-) -> Iterator[Image.Image]:
+def _of_animation(start: int, count: int, load: Callable[[int], Image.Image]) -> Iterator[int]:
     """Frames spread over it, and those that stay on the screen."""
-    # No browser shows an APNG's fallback, but programs that make thumbnails do.
-    fallback = load(0).copy() if has_fallback else None
-    wanted = {index + has_fallback for index in spread(count - has_fallback, SPREAD_FRAMES)}
-    for index in range(has_fallback, count):
-        frame = load(index)
-        if frame.info.get("duration", 0) >= HELD_MS and len(wanted) < MOST_FRAMES:
-            wanted.add(index)
-        if index in wanted:
-            yield frame
-    if fallback:
-        yield fallback
-
-
-def _icons(image: IcoImagePlugin.IcoImageFile) -> Iterator[Image.Image]:
-    """The largest and deepest first. Each size may hold another picture."""
-    entries = image.ico.entry
-    order = sorted(range(len(entries)), key=lambda i: (-entries[i].square, -entries[i].color_depth))
-    for index in order[:MOST_FRAMES]:
-        if index == order[0] or max(entries[index].dim) >= _SMALLEST_ICON:
-            yield image.ico.frame(index)
+    evenly = {start + index for index in spread(count - start, SPREAD_FRAMES)}
+    held, longest = 0, 0
+    for index in range(start, count):
+        duration = load(index).info.get("duration", 0)
+        # A long slide show must not use up all the room on its first slides.
+        room = SPREAD_FRAMES + (MOST_FRAMES - 2 * SPREAD_FRAMES) * index / count
+        if index in evenly:
+            yield index
+        elif duration >= HELD_MS and (held < room or duration >= 2 * longest):
+            held, longest = held + 1, max(longest, duration)
+            yield index

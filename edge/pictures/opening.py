@@ -3,15 +3,16 @@
 import os
 import re
 import struct
-from collections.abc import Generator
+from collections.abc import Generator, Iterator
 from importlib import import_module
 from importlib.util import find_spec
 
-from PIL import Image, ImageFile
+from PIL import ExifTags, IcoImagePlugin, Image, ImageFile
 
 from edge.errors import PictureError
 from edge.pictures import apart, jpeg_xl
 from edge.pictures.files import WatchedFile, open_file
+from edge.pictures.frames import MOST_FRAMES
 from edge.pictures.limits import MAX_BYTES, TOO_MANY_BYTES, Allowance, check_frames, check_pixels
 
 Source = str | os.PathLike | bytes | bytearray | Image.Image  # type: ignore[type-arg]
@@ -34,16 +35,17 @@ _SVG = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?\s*(?:<[?!].*?)?<(?:\w+:
 _EXTENT = re.compile(rb"ispe\0{4}(.{8})", re.DOTALL)
 _HEAD_BYTES = 1 << 16
 _PLUGINS = {"WebP": "WebP"} | {
-    name: name.title() for name in ("JPEG", "PNG", "GIF", "AVIF", "BMP", "TIFF", "ICO")
+    name: name.title() for name in ("JPEG", "PNG", "GIF", "AVIF", "BMP", "TIFF")
 }
 _EXTRAS = {"HEIC": "pillow_heif", "JPEG XL": "pillow_jxl", "SVG": "resvg_py"}
 # Each scan of a progressive JPEG goes over the whole picture, and may be only a few bytes long.
 _PROGRESSIVE_BLOCK = 1 << 12
 _DEEPEST_SVG = 3
+_SMALLEST_ICON = 32
 
 
 def opened(source: Source, allowance: Allowance) -> Generator[Image.Image, None, None]:
-    """The picture; for an SVG, its drawing and then each picture that it carries."""
+    """The picture; each size of an icon; an SVG's drawing and each picture that it carries."""
     if isinstance(source, Image.Image):
         check_pixels(*source.size, "JPEG")  # Its maker has applied Pillow's limit.
         start = source.tell()
@@ -90,6 +92,9 @@ def _opened(
         if depth >= _DEEPEST_SVG:
             raise PictureError(f"SVG is nested in SVG more than {_DEEPEST_SVG} deep")
         parts = apart.draw_svg(file, allowance)
+    elif format == "ICO":
+        yield from _icons(file, allowance)
+        return
     else:
         yield _open_with_pillow(file, format, allowance)
         return
@@ -97,6 +102,21 @@ def _opened(
         with open_file(part) as inner:
             if inner_format := _format_of(inner):  # An SVG may also carry fonts.
                 yield from _opened(inner, inner_format, allowance, depth + 1)
+
+
+def _icons(file: WatchedFile, allowance: Allowance) -> Iterator[Image.Image]:
+    """The largest and deepest first. Pillow's own reader would decode one as it opens."""
+    file.checks.append(allowance.check)
+    icons = IcoImagePlugin.IcoFile(file)
+    entries = icons.entry
+    if not entries:
+        raise PictureError("the picture has no pixels")
+    order = sorted(range(len(entries)), key=lambda i: (-entries[i].square, -entries[i].color_depth))
+    for index in order[:MOST_FRAMES]:
+        if index == order[0] or max(entries[index].dim) >= _SMALLEST_ICON:
+            icon = icons.frame(index)
+            check_pixels(*icon.size)
+            yield icon
 
 
 def _open_with_pillow(file: WatchedFile, format: str, allowance: Allowance) -> Image.Image:
@@ -119,6 +139,11 @@ def _open_with_pillow(file: WatchedFile, format: str, allowance: Allowance) -> I
     check_pixels(*image.size, image.format)
     if format in ("GIF", "TIFF"):  # Their frames are counted by reading through them.
         file.checks.append(lambda: check_frames(image.tell()))
+    tags = getattr(image, "tag_v2", {})
+    if tags.get(ExifTags.Base.NewSubfileType, 0) & 1 and ExifTags.Base.SubIFDs in tags:
+        raise PictureError(
+            "it is a raw photo or a layered TIFF, of which only a preview can be read"
+        )
     if "progressive" in image.info:
         image.decodermaxblock = _PROGRESSIVE_BLOCK
     return image

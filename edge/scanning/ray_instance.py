@@ -47,7 +47,8 @@ def connected(address: str) -> Iterator[None]:
         try:
             yield
         finally:
-            ray.shutdown()
+            with redirect_stdout(sys.stderr):  # It prints what it had held back.
+                ray.shutdown()
 
 
 class _RecordsOnly:

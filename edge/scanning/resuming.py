@@ -28,6 +28,12 @@ _STARTS: dict[Format, tuple[str, ...]] = {
 class Resumed(NamedTuple):
     report: reports.Report
     done: PathSet
+    format: Format
+    has_relative_paths: bool
+
+    def spelled(self, paths: list[str]) -> list[str]:
+        """Absolute, so that the file means the same in any folder; unless it began otherwise."""
+        return paths if self.has_relative_paths else [str(Path(one).absolute()) for one in paths]
 
     def remaining(self, inputs: Iterable[Input]) -> Iterator[Input]:
         for one in inputs:
@@ -51,14 +57,23 @@ def resumed(
         _lock(output, path)
         done.add(str(path))  # It may lie in the folder that is scanned.
         records = _Records(earlier, path, asked)
+        relative, found_here = None, False
         for result in records:
             on_earlier(result)
-            done.add(str(result.path))
+            done.add(name := str(result.path))
+            if not found_here and not os.path.isabs(name):
+                relative, found_here = name, os.path.lexists(name)
+        if relative and not found_here:
+            raise EdgeVeilError(
+                f"none of the relative paths in {path}, such as {relative}, is here. "
+                "Resume from the folder in which the scan began"
+            )
         os.truncate(path, records.end)
         if records.format == "csv":
-            yield Resumed(reports.csv_report(output, header=not records.end), done)
+            report = reports.csv_report(output, header=not records.end)
         else:
-            yield Resumed(reports.jsonl_report(output), done)
+            report = reports.jsonl_report(output)
+        yield Resumed(report, done, records.format, bool(relative))
 
 
 def _lock(file: IO[str], path: Path) -> None:

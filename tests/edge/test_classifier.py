@@ -97,3 +97,10 @@ def test_the_runtime_is_light_and_leaves_no_telemetry_behind(tmp_path, classifie
     assert "onnxruntime" in loaded
     assert not loaded & {"torch", "flask", "onnx", "server", "export"}
     assert list(tmp_path.iterdir()) == []
+
+
+def test_work_that_is_no_longer_wanted_is_given_up_and_flagged(classifier):
+    answers = iter([True, True, False])
+    strip = Image.new("RGB", (120, 4000))
+    result = classifier.start(strip, wanted=lambda: next(answers)).result()
+    assert (result.status, result.flagged) == ("error", True)

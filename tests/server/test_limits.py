@@ -2,8 +2,10 @@
 
 import http.client
 import json
+import resource
 import socket
 import struct
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -63,16 +65,38 @@ def test_more_stalled_clients_than_threads_starve_no_other(server):
         assert post(server, seconds=8)[0] == 200
 
 
-def test_clients_that_vanish_leave_nothing_behind(server):
-    whole = HEAD + b"Content-Length: %d\r\n\r\n" % len(PICTURE) + PICTURE
-    for length in [30, 90, 5000, len(whole)] * 5:
+def whole_request(body):
+    return HEAD + b"Content-Length: %d\r\n\r\n" % len(body) + body
+
+
+def test_clients_that_vanish_are_not_worked_for(server):
+    for length in [30, 90, 5000]:
         with connect(server) as client:  # Closing then sends a reset.
             client.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
-            client.sendall(whole[:length])
-    deadline = time.monotonic() + 20
-    with ThreadPoolExecutor(3) as pool:
-        while (statuses := [a[0] for a in pool.map(post, [server] * 3)]) != [200] * 3:
-            assert time.monotonic() < deadline, statuses
+            client.sendall(whole_request(PICTURE)[:length])
+    with connect(server) as client:
+        client.sendall(whole_request(slow_to_judge(800)))
+        client.shutdown(socket.SHUT_WR)
+        assert b"it gave up" in client.makefile("rb").read()
+    assert post(server)[0] == 200
+
+
+def test_a_client_may_close_its_half_once_it_has_sent_all(server):
+    with connect(server) as client:
+        client.sendall(whole_request(PICTURE))
+        client.shutdown(socket.SHUT_WR)
+        assert client.recv(12) == b"HTTP/1.1 200"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit")
+def test_running_out_of_file_descriptors(server):
+    before = resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE)
+    resource.prlimit(server.process.pid, resource.RLIMIT_NOFILE, (64, before[1]))
+    with ExitStack() as stalled:
+        stalled.callback(resource.prlimit, server.process.pid, resource.RLIMIT_NOFILE, before)
+        for _ in range(80):
+            stalled.enter_context(connect(server)).sendall(HEAD)
+        assert post(server, seconds=8)[0] == 200
 
 
 @pytest.mark.parametrize(
@@ -111,8 +135,6 @@ def test_the_time_limit(classifier):
         status, retry, answer = post(server, slow_to_judge(800))
         assert (status, retry) == (503, "1")
         assert "within the limit of 1 s" in answer["error"]
-        server.process.kill()
-        server.process.wait()
 
 
 def test_a_stalled_upload_gives_up_its_memory():

@@ -4,6 +4,8 @@ import binascii
 import io
 import re
 import struct
+from collections.abc import Iterator
+from contextlib import suppress
 from urllib.parse import unquote_to_bytes
 from xml.etree import ElementTree
 
@@ -14,7 +16,8 @@ _SIDE = 896
 _SHORTEST_SIDE = 224
 _LONGEST_SIDE = 32_000
 _MOST_CARRIED = 200
-_WHOLE_ADDRESS = re.compile(r"\s*data:([^,]{0,200}),(.*)", re.DOTALL | re.IGNORECASE)
+_IGNORED_IN_ADDRESSES = dict.fromkeys(b"\t\r\n")
+_WHOLE_ADDRESS = re.compile(r"\s*data:([^,]*),(.*)", re.DOTALL | re.IGNORECASE)
 _ADDRESS_IN_TEXT = re.compile(
     r"""data:([^,]{0,200}base64\s*),([\w+/=%\s]*)|(["'(])\s*data:([^,]{0,200}),([^"')]*)""",
     re.IGNORECASE,
@@ -65,16 +68,16 @@ def _loads_nothing(address: str) -> bool:
     return bool(re.match(r"data:[\w/+;=. -]*,|#[\w.:-]+$", address))
 
 
-def _files_in(text: str) -> list[bytes]:
+def _files_in(text: str) -> Iterator[bytes]:
+    text = text.translate(_IGNORED_IN_ADDRESSES)
     if whole := _WHOLE_ADDRESS.match(text):
         found = [(whole[1], whole[2])]
     else:
         found = [(m[1], m[2]) if m[1] else (m[4], m[5]) for m in _ADDRESS_IN_TEXT.finditer(text)]
-    files = ((kind, unquote_to_bytes(payload)) for kind, payload in found)
-    return [
-        binascii.a2b_base64(file + b"==") if "base64" in kind.lower() else file
-        for kind, file in files
-    ]
+    for kind, payload in found:
+        file = unquote_to_bytes(payload)
+        with suppress(binascii.Error):  # No browser would show it either.
+            yield binascii.a2b_base64(file + b"==") if "base64" in kind.lower() else file
 
 
 def _draw(text: str, side: int) -> bytes:

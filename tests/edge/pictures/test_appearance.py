@@ -110,6 +110,13 @@ def test_16_bit_grey_with_a_transparent_level():
     assert np.asarray(shown)[0, :, 0].tolist() == [255, 0x10, 0x80]
 
 
+def test_16_bit_grey_in_which_white_is_zero():
+    file = encoded(Image.fromarray(np.array([[0x0800]], np.uint16)), "TIFF")
+    black_is_zero = b"\6\1\3\0\1\0\0\0\1"
+    inverted = file.replace(black_is_zero, black_is_zero[:-1] + b"\0")
+    assert [open_image(one).getpixel((0, 0))[0] for one in (file, inverted)] == [8, 247]
+
+
 def with_gamma(image, gamma):
     chunks = PngImagePlugin.PngInfo()
     chunks.add(b"gAMA", struct.pack(">I", round(gamma * 100_000)))

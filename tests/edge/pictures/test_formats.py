@@ -60,9 +60,22 @@ def test_all_but_the_documented_files_look_as_in_chromium():
         (encoded(photo(), "EPS"), "not a JPEG"),
         (encoded(photo().convert("F"), "TIFF"), "32-bit"),
         (encoded(photo().convert("I"), "TIFF"), "32-bit"),
+        (encoded(small(), "TIFF", tiffinfo={254: 1, 330: 8}), "only a preview"),
         (svg("<g>"), r"SVG cannot be read \(mismatched tag"),
     ],
-    ids=["empty", "html", "video", "jpeg", "png", "header", "eps", "float", "integer", "svg"],
+    ids=[
+        "empty",
+        "html",
+        "video",
+        "jpeg",
+        "png",
+        "header",
+        "eps",
+        "float",
+        "integer",
+        "raw",
+        "svg",
+    ],
 )
 def test_an_unreadable_file_names_its_cause(content, cause):
     with pytest.raises(PictureError, match=cause):
@@ -108,12 +121,13 @@ def test_an_svg_loads_nothing(tmp_path, monkeypatch):
     [
         '<image opacity="0" href="{}"><set attributeName="opacity" to="1" begin="1s"/></image>',
         "<foreignObject><p style='background: url(\"{}\")'/></foreignObject>",
+        '<desc>data:image/png;base64,xxxxx</desc><image href="{}"/>',
         "<style>svg {{ background: url({}) }}</style>",
     ],
 )
 def test_a_picture_that_an_svg_carries_is_judged_even_if_it_is_not_drawn(classifier, hiding):
     cat = encoded(photo(HIGHER))
-    found = classifier.classify(svg(hiding.format(address(cat))))
+    found = classifier.classify(svg(hiding.format(address(cat).replace("data:", "da&#9;ta:"))))
     assert found.scores.explicit >= classifier.classify(cat).scores.explicit > 0.01
 
 

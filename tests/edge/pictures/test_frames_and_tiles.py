@@ -67,10 +67,11 @@ def test_each_size_of_an_icon_is_judged():
     assert levels_seen(file) == [255, 0]
 
 
-def test_a_callers_image_is_left_on_its_frame():
+def test_a_callers_image_is_judged_on_its_frame_first_and_left_there():
     image = Image.open(io.BytesIO(together(greys(5), "GIF")))
     image.seek(2)
-    assert levels_seen(image) == [0, 1, 2, 3, 4]
+    assert levels_seen(image) == [2, 0, 1, 3, 4]
+    assert open_image(image).getpixel((0, 0)) == (2, 2, 2)
     assert image.tell() == 2
 
 
@@ -95,3 +96,19 @@ def test_square_tiles_cover_it_all_and_overlap(short, ratio, upright):
 @pytest.mark.parametrize("size", [(1080, 2400), (2560, 1080), (2000, 4)])
 def test_screenshots_and_rules_are_not_tiled(size):
     assert tiles((0, 0, *size), Size(224, 224)) == []
+
+
+def test_a_slide_show_is_spread_over_and_its_longest_slide_is_found():
+    durations = [600_000 if index == 51 else 500 for index in range(100)]
+    seen = levels_seen(together(greys(100), "GIF", duration=durations))
+    assert 51 in seen
+    assert len(seen) < 35
+    assert max(np.diff(seen)) <= 7
+
+
+def test_an_image_whose_file_is_closed_is_judged_on_its_pixels(tmp_path):
+    for format in ("GIF", "ICO", "TIFF"):
+        Image.new("RGB", (64, 64), "white").save(tmp_path / format, format)
+        with Image.open(tmp_path / format) as image:
+            image.load()
+        assert levels_seen(image) == [255]

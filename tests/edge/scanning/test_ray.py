@@ -38,13 +38,11 @@ def test_it_gives_the_same_records_though_it_loses_a_worker(tmp_path):
         # Until more is read, the scan cannot end: its output is more than a pipe holds.
         first = scan.stdout.readline()
         processes = psutil.Process(scan.pid).children(recursive=True)
-        sockets = [
-            one
-            for process in processes
-            if process.is_running()
-            for one in process.net_connections()
-        ]
-        programs = " ".join(" ".join(process.cmdline()) for process in processes)
+        sockets, programs = [], ""
+        for process in processes:
+            with suppress(psutil.NoSuchProcess):
+                sockets += process.net_connections()
+                programs += " ".join(process.cmdline())
         ray_workers(scan.pid)[0].kill()
         rest, errors = scan.stdout.read(), scan.stderr.read()
     assert scan.returncode == 1

@@ -20,6 +20,12 @@ RESULTS = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def where_the_scan_began(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / RESULTS[0].path).touch()
+
+
 def written(format):
     text = io.StringIO()
     report = getattr(reports, f"{format}_report")(text)
@@ -85,7 +91,19 @@ def test_one_file_takes_one_scan_and_one_format(tmp_path):
         finish(file, "jsonl")
 
 
+def test_relative_paths_are_never_taken_for_another_folders(tmp_path, monkeypatch):
+    with resumed(tmp_path / "new", None, print) as scan:
+        assert scan.spelled(["album"]) == [str(tmp_path / "album")]
+    (file := tmp_path / "scan").write_bytes(written("jsonl"))
+    with resumed(file, None, print) as scan:
+        assert scan.spelled(["album"]) == ["album"]
+    monkeypatch.chdir(SAMPLES)
+    with pytest.raises(EdgeVeilError, match="from the folder in which the scan began"):
+        finish(file)
+
+
 def test_killed_and_resumed_it_has_each_file_once(tmp_path, classifier):
+    (tmp_path / RESULTS[0].path).unlink()
     (tmp_path / "0").symlink_to(SAMPLES / HIGHER)
     for index in range(1, 120):
         (tmp_path / str(index)).symlink_to(SAMPLES / LOWER)

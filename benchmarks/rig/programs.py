@@ -5,7 +5,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,5 +61,9 @@ def within_1_gb(command: str, *arguments: object) -> list[str]:
 
 def ray_workers(pid: int) -> list[psutil.Process]:
     """The processes of a local Ray scan that hold a model."""
-    children = psutil.Process(pid).children(recursive=True)
-    return [one for one in children if "MapWorker" in " ".join(one.cmdline())]
+    workers = []
+    for child in psutil.Process(pid).children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            if "MapWorker" in " ".join(child.cmdline()):
+                workers.append(child)
+    return workers

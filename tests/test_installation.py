@@ -28,6 +28,9 @@ def test_a_wheel_works_without_torch(tmp_path, classifier, monkeypatch):
     assert "No module named 'sklearn'" in run("python", "-c", "import sklearn", **there).stderr
     assert "[train-covert]" in run("edge-train", "covert", ".", "-o", "m.npz", **there).stderr
     assert "[train]" in run("edge-train", "mlff", ".", "-o", "run", **there).stderr
+    drawing = run("edge-infer", "-", input=b"<svg/>", **there)
+    assert (drawing.returncode, b'".[formats]"' in drawing.stdout) == (1, True)
+    assert '".[ray]"' in run("edge-infer", "--ray", ".", **there).stderr
     assert run("edge-export", "onnx", "-o", "model.onnx", **there).returncode == 0
     with serving(**there) as server:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))

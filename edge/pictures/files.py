@@ -3,6 +3,7 @@
 import io
 import os
 import stat
+import sys
 from collections.abc import Callable
 from typing import IO
 
@@ -26,6 +27,10 @@ class WatchedFile(io.BufferedReader):
         # A damaged length field must not reserve gigabytes.
         return super().read(size if size is None or size <= self.size else self.size)
 
+    def close(self) -> None:
+        self.checks.clear()  # One may hold the picture, which would then wait to be collected.
+        super().close()
+
 
 def open_file(source: str | os.PathLike[str] | bytes | bytearray) -> WatchedFile:
     if isinstance(source, bytes | bytearray):
@@ -37,7 +42,8 @@ def open_file(source: str | os.PathLike[str] | bytes | bytearray) -> WatchedFile
     with io.BufferedReader(raw) as stream:
         if stat.S_ISCHR(status.st_mode) or stat.S_ISBLK(status.st_mode):
             raise PictureError("it is a device, not a file")
-        os.set_blocking(raw.fileno(), True)
+        if sys.platform != "win32":
+            os.set_blocking(raw.fileno(), True)
         return open_file(read_stream(stream))
 
 

@@ -51,6 +51,7 @@ def timms_own(model, picture):
         return model.eval()(torch.tensor(scaled).float().permute(2, 0, 1)[None]).softmax(1)[0]
 
 
+@pytest.mark.thorough  # The tests below have the same weights, from a folder.
 def test_a_classifier_from_the_hub_keeps_its_scores(tmp_path):
     cats = ("--explicit", "tabby, Tiger Cat", "--explicit", "egyptian cat")
     done = edge_export(NAME, "-o", tmp_path / "cats.onnx", *cats)

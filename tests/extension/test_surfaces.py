@@ -59,6 +59,11 @@ def test_no_frame_shows_a_flagged_picture(extension, surface):
     assert frames_showing_flagged(extension.browser, *surface, COVERED) == {}
 
 
+@pytest.mark.parametrize(
+    "surface",
+    [one if one == "img" else pytest.param(one, marks=pytest.mark.thorough) for one in PAGES],
+    indirect=True,
+)
 def test_without_the_extension_the_recording_finds_every_one(plain_browser, surface):
     found = frames_showing_flagged(plain_browser, *surface, ["flagged"])
     assert set(found) == {label for label, name, _ in surface[1] if name == "flagged"}

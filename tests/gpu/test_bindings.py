@@ -97,6 +97,7 @@ def test_the_code_runs_on_the_real_bindings_as_far_as_they_go(bindings):
     assert done.stdout.startswith("TensorRT cannot start (the cause); check"), done.stderr
 
 
+@pytest.mark.thorough  # Only a change to the stubs can fail it.
 def test_pycuda_has_all_that_is_used(tmp_path):
     """Its source must export each name, and its reference give the same parameters."""
     options = ("--no-binary", "pycuda", "--no-build-isolation")

@@ -62,6 +62,7 @@ def test_rtx_on_an_older_card_names_the_other_library(fake, tmp_path):
     assert done.stderr.endswith("install EdgeVeil's `tensorrt` extra instead\n")
 
 
+@pytest.mark.thorough
 def test_timings_are_kept_unless_damaged_or_outdated(fake, tiny, tmp_path, monkeypatch):
     cache = tmp_path / "cache"
     monkeypatch.setenv("EDGEVEIL_CACHE", str(cache))
@@ -95,7 +96,9 @@ def test_verify_needs_the_plans_own_model(fake, tmp_path):
     assert gpu.run("edge-export", "verify", plan, "--model", moved).returncode == 0
 
 
-@pytest.mark.parametrize("kind", ["bindings", REAL], indirect=True)
+@pytest.mark.parametrize(
+    "kind", [pytest.param("bindings", marks=pytest.mark.thorough), REAL], indirect=True
+)
 def test_verify_applies_the_gate_to_photos(gpu, kind, plans, borderline_folder):
     plan = plans(kind, "--max", "2x224x224")
     done = gpu.run("edge-export", "verify", plan, borderline_folder)

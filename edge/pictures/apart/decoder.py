@@ -19,6 +19,7 @@ def limit(name: str, amount: int) -> None:
 
 def main(format: str, seconds: str, memory: str, *more: str) -> None:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"  # Each of its threads reserves memory.
+    sys.path.insert(0, os.path.dirname(__file__))  # PYTHONSAFEPATH leaves it out.
     convert = import_module("from_svg" if format == "SVG" else "from_jpeg_xl").convert
     content = sys.stdin.buffer.read()
     limit("CORE", 0)  # A dump would put the picture on the disk.

@@ -1,9 +1,11 @@
+import gc
 import json
 import os
 import subprocess
 import sys
 import threading
 import time
+import weakref
 
 import pytest
 from PIL import Image
@@ -12,7 +14,7 @@ from benchmarks.rig.oversized import oversized, write_too_long
 from benchmarks.rig.programs import within_1_gb
 from edge import PictureError, open_image
 from edge.pictures import views
-from tests.support.formats import svg
+from tests.support.formats import in_each_format, svg
 from tests.support.photos import encoded, photo
 
 pytestmark = pytest.mark.usefixtures("classifier")
@@ -82,3 +84,13 @@ def test_pipes_and_devices(tmp_path, classifier):
     threading.Timer(0.1, lambda: (os.write(writing, file), os.close(writing))).start()
     assert classifier.classify(f"/dev/fd/{reading}").scores == classifier.classify(file).scores
     os.close(reading)
+
+
+@pytest.mark.parametrize("format", in_each_format())
+def test_no_picture_waits_for_the_garbage_collector(format):
+    gc.disable()
+    try:
+        seen = [weakref.ref(view.image) for view in views(in_each_format()[format])]
+        assert [one() for one in seen] == [None] * len(seen)
+    finally:
+        gc.enable()

@@ -23,7 +23,6 @@ _HAS_SIMD_RESIZE = find_spec("cykooz_resizer") is not None
 # extension/inject/evidence/tiles.js keeps to the same rule.
 _LONG_RATIO = 2.5
 _THINNEST_TILED = 32
-_SHORTEST_TILE = 112
 _TILE_STEP = 2 / 3
 
 
@@ -57,7 +56,8 @@ def tiles(whole: Box, size: Size) -> list[Box]:
     short, long = sorted((right - left, bottom - top))
     if long <= _LONG_RATIO * short or short < _THINNEST_TILED:
         return []
-    length = max(short * max(size) / min(size), _SHORTEST_TILE)
+    # A shorter tile would be enlarged into a blurred close-up, which doubles the false alarms.
+    length = max(short * max(size) / min(size), max(size))
     if length >= long:
         return []
     steps = math.ceil((long - length) / (_TILE_STEP * length))

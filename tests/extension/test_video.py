@@ -66,7 +66,9 @@ def test_a_poster_does_not_vouch_for_frames_on_their_way(show, site, routes, sta
     page.wait_for_selector("[data-edgeveil=passed]")
 
 
-@pytest.mark.parametrize("browser", ["chromium", pytest.param("firefox", marks=pytest.mark.thorough)])
+@pytest.mark.parametrize(
+    "browser", ["chromium", pytest.param("firefox", marks=pytest.mark.thorough)]
+)
 def test_a_fine_poster_shows_while_no_frame_is_coming(request, publish, browser):
     cases = [
         "src=fine.webm preload=metadata",

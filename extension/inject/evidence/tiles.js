@@ -7,14 +7,14 @@
 function tilesOf(natural, input) {
   const LONG_RATIO = 2.5;
   const THINNEST = 32;
-  const SHORTEST = 112;
   const STEP = 2 / 3;
   // All must fit in one message, so past this many they grow longer.
   const MOST = 150;
   const short = Math.min(natural.width, natural.height);
   const long = Math.max(natural.width, natural.height);
-  const shape = Math.max(input.width / input.height, input.height / input.width);
-  const length = Math.max(short * shape, SHORTEST, long / (STEP * MOST)) / long;
+  const side = Math.max(input.width, input.height);
+  const shape = side / Math.min(input.width, input.height);
+  const length = Math.max(short * shape, side, long / (STEP * MOST)) / long;
   if (long <= LONG_RATIO * short || short < THINNEST || length >= 1) return [];
   const steps = Math.ceil((1 - length) / (STEP * length));
   return Array.from({ length: steps + 1 }, (_, step) => {

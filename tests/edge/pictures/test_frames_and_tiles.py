@@ -83,7 +83,7 @@ def test_a_photo_in_a_long_strip_is_found(classifier, upright, format):
     assert classifier.classify(file).scores.explicit > 3 * squashed.scores.explicit
 
 
-@given(st.integers(112, 3000), st.floats(2.51, 200), st.booleans())
+@given(st.integers(224, 3000), st.floats(2.51, 200), st.booleans())
 def test_square_tiles_cover_it_all_and_overlap(short, ratio, upright):
     long = round(short * ratio)
     boxes = np.array(tiles((0, 0, short, long) if upright else (0, 0, long, short), Size(224, 224)))
@@ -91,6 +91,11 @@ def test_square_tiles_cover_it_all_and_overlap(short, ratio, upright):
     assert (starts[0], ends[-1]) == pytest.approx((0, long))
     assert boxes[:, 2:] - boxes[:, :2] == pytest.approx(short)
     assert (ends[:-1] - starts[1:] > 0.333 * short).all()
+
+
+def test_a_banners_tiles_are_not_enlarged_along_it():
+    boxes = np.array(tiles((0, 0, 728, 90), Size(224, 224)))
+    assert boxes[:, 2] - boxes[:, 0] == pytest.approx([224] * 5)
 
 
 @pytest.mark.parametrize("size", [(1080, 2400), (2560, 1080), (2000, 4)])

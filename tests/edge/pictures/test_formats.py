@@ -44,7 +44,8 @@ def test_all_but_the_documented_files_look_as_in_chromium():
             except PictureError:
                 unlike.add(name)
     manual = (ROOT / "docs" / "pictures.md").read_text()
-    assert unlike == set(re.findall(r"`(\w+/[^`]+)`", manual)) & set(names)
+    documented = set(re.findall(r"`(\w+/[^`]+)`", manual)) & set(names)
+    assert unlike == documented - (set() if Image.__version__ < "13" else {"bmp/pal4rle.bmp"})
     assert len(unlike) <= 10
 
 

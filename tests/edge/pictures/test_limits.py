@@ -28,6 +28,8 @@ def test_within_1_gb_the_oversized_are_refused_and_a_200_megapixel_photo_is_read
     for name, (content, cause) in oversized().items():
         causes[name] = cause
         (tmp_path / name).write_bytes(content)
+    if Image.__version__ < "13":  # It reserves a WebP's memory before it tells the size.
+        causes["WebP"] = "could not create decoder"
     photo().convert("L").resize((16320, 12240), Image.Resampling.NEAREST).save(
         tmp_path / "phone", "JPEG"
     )

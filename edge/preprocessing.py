@@ -32,14 +32,25 @@ def preprocess(source: Source, description: Description) -> NDArray[np.uint8]:
     resized: list[NDArray[np.uint8]] = []
     with closing(decode(source, description)) as decoded:
         for view in decoded:
-            whole = view.reduced_box or (0, 0, *view.image.size)
-            size = size or description.size_for(whole[3] - whole[1], whole[2] - whole[0])
-            boxes = [view.reduced_box, *tiles(whole, size)]
+            size = size or _size_for(view, description)
+            boxes = [view.reduced_box, *tiles(view.whole, size)]
             if len(resized) + len(boxes) > MAX_VIEWS:
                 cause = f"the limit is {MAX_VIEWS:,} tiles in all its frames"
                 raise PictureError(f"the picture is too long to judge: {cause}")
             resized += [resize(view, size, description, box) for box in boxes]
     return np.stack(resized) if len(resized) > 1 else resized[0][None]
+
+
+def first_view(source: Source, description: Description) -> NDArray[np.uint8]:
+    """`preprocess(source, description)[0]`, without reading the other frames or cutting tiles."""
+    with closing(decode(source, description)) as decoded:
+        view = next(decoded)
+        return resize(view, _size_for(view, description), description, view.reduced_box)
+
+
+def _size_for(view: View, description: Description) -> Size:
+    left, top, right, bottom = view.whole
+    return description.size_for(bottom - top, right - left)
 
 
 def decode(source: Source, description: Description) -> Generator[View, None, None]:

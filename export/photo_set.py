@@ -11,7 +11,7 @@ from edge.backends import Backend
 from edge.errors import EdgeVeilError, PictureError
 from edge.parallel import ordered_map, usable_cores
 from edge.pictures import Source, open_image
-from edge.preprocessing import preprocess
+from edge.preprocessing import first_view, preprocess
 from edge.scanning.inputs import list_inputs
 from edge.scoring import worst_scores
 from export.calibration import Pictures
@@ -44,7 +44,7 @@ class PhotoSet:
                 f"calibration needs pictures that score at most {BORDERLINE}; add ordinary ones"
             )
         step = math.ceil(len(files) / _MOST_TO_CALIBRATE)
-        return [preprocess(file, self._reference.description)[0] for file in files[::step]]
+        return [first_view(file, self._reference.description) for file in files[::step]]
 
     def gate(self, candidate: Backend) -> Fidelity:
         """With its shortcuts in decoding. Too few pictures are made up with flips and crops."""

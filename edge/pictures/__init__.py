@@ -26,6 +26,10 @@ class View(NamedTuple):
     reduced_box: Box | None = None
     """After reduced decoding, where the picture lies: it may end part of the way into a pixel."""
 
+    @property
+    def whole(self) -> Box:
+        return self.reduced_box or (0, 0, *self.image.size)
+
 
 def open_image(source: Source) -> Image.Image:
     """The picture, or its first frame, in RGB as a browser shows it on a white page.

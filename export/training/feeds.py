@@ -18,7 +18,7 @@ from edge.description import Description
 from edge.errors import EdgeVeilError, PictureError
 from edge.files import write_whole
 from edge.parallel import ordered_map
-from edge.preprocessing import preprocess
+from edge.preprocessing import first_view
 from export.network.mlff import MlffCnn, scaled
 from export.training.augmentation import augmented
 from export.training.dataset import Dataset
@@ -73,7 +73,7 @@ class PictureFeed:
             path = self._data.pictures[index].path
             try:
                 if seed is None:
-                    pictures.append(preprocess(path, self._description)[0])
+                    pictures.append(first_view(path, self._description))
                 else:
                     random = Random(f"{seed} {place}")
                     pictures.append(augmented(path, self._description, self._recipe, random))

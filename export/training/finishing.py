@@ -13,7 +13,7 @@ from edge.cli.reports import printable
 from edge.description import METADATA_KEY, Description
 from edge.files import write_together
 from edge.policy import Policy
-from edge.preprocessing import preprocess
+from edge.preprocessing import first_view
 from edge.rewriting import description_of
 from export.data.labelled import TEST, TRAIN, VALIDATION
 from export.evaluation import figures, report
@@ -80,7 +80,7 @@ def _int8(
         return None, unchecked
     say("Quantising")
     chosen = np.random.default_rng(0).permutation(data.of(TRAIN))[:_TO_CALIBRATE]
-    pictures = [preprocess(data.pictures[i].path, reference.description)[0] for i in chosen]
+    pictures = [first_view(data.pictures[i].path, reference.description) for i in chosen]
     integer = to_cpu_int8(model, pictures)
     return integer, measure_fidelity(before, _calibrate(integer, data, rates).held_out, threshold)
 

@@ -10,7 +10,7 @@ from PIL import Image
 from edge import open_image
 from edge.description import Size
 from edge.pictures import views
-from edge.preprocessing import preprocess, tiles
+from edge.preprocessing import first_view, preprocess, tiles
 from tests.support.formats import heic
 from tests.support.photos import HIGHER, LOWER, encoded, photo, strip
 
@@ -81,6 +81,14 @@ def test_a_photo_in_a_long_strip_is_found(classifier, upright, format):
     file = encoded(strip(HIGHER, upright), format, quality=95, compress_level=1)
     squashed = classifier.classify(Image.fromarray(preprocess(file, classifier.description)[0]))
     assert classifier.classify(file).scores.explicit > 3 * squashed.scores.explicit
+
+
+@pytest.mark.parametrize("format", ["JPEG", "TIFF"])
+def test_the_first_view_alone_is_the_same(classifier, format):
+    file = encoded(strip(HIGHER, upright=True), format)
+    every = preprocess(file, classifier.description)
+    assert len(every) > 1
+    assert np.array_equal(first_view(file, classifier.description), every[0])
 
 
 @given(st.integers(224, 3000), st.floats(2.51, 200), st.booleans())

@@ -1,6 +1,5 @@
 """The fidelity gate for the default settings: python -m benchmarks.fidelity PHOTOS..."""
 
-import io
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
@@ -8,6 +7,7 @@ import typer
 from PIL import Image, ImageOps
 
 from benchmarks.measures import photos_in, print_table
+from benchmarks.rig.encoding import encoded
 from edge import Classifier, open_image
 from edge.pictures import Source
 from export.fidelity import BORDERLINE, Fidelity, measure_fidelity
@@ -19,9 +19,7 @@ COLUMNS = ["Borderline", "Signed drift", "Absolute drift", "Detections", "Lost",
 def enlarged(photo: Path, long_side: int) -> bytes:
     """A JPEG large enough for reduced decoding."""
     image = ImageOps.contain(open_image(photo), (long_side, long_side), Image.Resampling.LANCZOS)
-    file = io.BytesIO()
-    image.save(file, "JPEG", quality=90)
-    return file.getvalue()
+    return encoded(image, "JPEG", quality=90)
 
 
 COPIES: dict[str, Callable[[Path], Source]] = {

@@ -24,6 +24,11 @@ def usable_cores() -> int:
     return os.cpu_count() or 1
 
 
+def keep_opencv_to_one_thread() -> None:
+    """Each picture has a core already, and OpenCV's own threads would spin on the others."""
+    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+
+
 def in_chunks(items: Iterable[Item], workers: int) -> Iterator[list[Item]]:
     """Chunks that start at one item and grow, so that a short list still reaches every worker."""
     remaining = iter(items)

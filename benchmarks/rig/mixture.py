@@ -1,40 +1,32 @@
 """Two hundred files of the kinds that a server meets, made from a folder of photos."""
 
-import io
 import random
 from collections.abc import Callable
 from importlib import import_module
 from pathlib import Path
 
-from PIL import Image
-
+from benchmarks.rig.encoding import encoded
 from benchmarks.rig.oversized import png
 from edge import open_image
 
 _SVG = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><circle r="7"/></svg>'
 
 
-def _saved(image: Image.Image, format: str, **options: object) -> bytes:
-    file = io.BytesIO()
-    image.save(file, format, **options)
-    return file.getvalue()
-
-
 def _converted(format: str, size: tuple[int, int] | None = None) -> Callable[[Path], bytes]:
     def convert(photo: Path) -> bytes:
         image = open_image(photo)
-        return _saved(image.resize(size) if size else image, format)
+        return encoded(image.resize(size) if size else image, format)
 
     return convert
 
 
 def _animated(photo: Path) -> bytes:
     first, *rest = (open_image(photo).resize((320, 240)).rotate(turn) for turn in range(12))
-    return _saved(first, "GIF", save_all=True, append_images=rest, duration=50)
+    return encoded(first, "GIF", save_all=True, append_images=rest, duration=50)
 
 
 def _transparent(photo: Path) -> bytes:
-    return _saved(open_image(photo).convert("RGBA").rotate(20), "PNG")
+    return encoded(open_image(photo).convert("RGBA").rotate(20), "PNG")
 
 
 _KINDS: list[tuple[int, Callable[[Path], bytes]]] = [

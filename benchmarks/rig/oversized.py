@@ -1,22 +1,20 @@
 """Small files that ask for far too much, and the words that the refusal of each must have."""
 
 import base64
-import io
 import struct
 import zlib
 from pathlib import Path
 
 from PIL import Image
 
+from benchmarks.rig.encoding import encoded
 from edge.pictures.limits import MAX_BYTES, MAX_FRAMES
 
 _SIDE = 30_000
 
 
-def _saved(format: str, side: int = 16) -> bytes:
-    file = io.BytesIO()
-    Image.new("RGB", (side, side), "teal").save(file, format)
-    return file.getvalue()
+def _saved(format: str) -> bytes:
+    return encoded(Image.new("RGB", (16, 16), "teal"), format)
 
 
 def _png_chunk(kind: bytes, body: bytes) -> bytes:

@@ -1,6 +1,5 @@
 """The model and policy options that `edge-infer` and `edge-serve` share, and how commands fail."""
 
-import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,6 +12,7 @@ from edge.backends.loading import Precision
 from edge.cli.reports import printable
 from edge.default_model.package import FILE_NAME, SPEC
 from edge.errors import EdgeVeilError
+from edge.parallel import keep_opencv_to_one_thread
 from edge.policy import Strictness
 
 ModelOption = Annotated[
@@ -54,8 +54,7 @@ CovertModelOption = Annotated[
 
 
 def new_app() -> typer.Typer:
-    # Each picture has a core already, and OpenCV's own threads would spin on the others.
-    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+    keep_opencv_to_one_thread()
     return typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,

@@ -1,4 +1,4 @@
-"""JPEG XL. Its plugin decodes as it opens, so the size is read here first (ISO 18181-1, D)."""
+"""JPEG XL. Its plugin decodes as it opens, so the size is read here first."""
 
 from typing import NamedTuple
 

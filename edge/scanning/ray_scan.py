@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from edge.classifier import Classifier
 from edge.errors import EdgeVeilError, ModelError, one_line
+from edge.parallel import keep_opencv_to_one_thread
 from edge.policy import Policy
 from edge.result import Result
 from edge.scanning.inputs import Input
@@ -27,7 +28,7 @@ _BLOCK = 32
 FILES_PER_WORKER = 10_000
 _CORES_PER_GPU = 4
 # A file that kills every worker that opens it must not be tried for ever.
-_TRIES = 4
+_RETRIES = 4
 
 Batch = Mapping[str, NDArray[Any]]
 
@@ -81,7 +82,7 @@ class RayClassifier:
             fn_constructor_args=[self._options],
             batch_size=None,
             compute=pool,
-            max_task_retries=_TRIES,
+            max_task_retries=_RETRIES,
             **self._needs,
         )
         try:
@@ -101,7 +102,7 @@ class _Worker:
 
 
 def _classifier(options: Mapping[str, Any]) -> Classifier:
-    os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
+    keep_opencv_to_one_thread()
     return Classifier(**options)
 
 

@@ -1,11 +1,12 @@
 """Harmless photos: scikit-image's samples."""
 
-import io
 from importlib.resources import files
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
+
+from benchmarks.rig.encoding import encoded as encoded
 
 SAMPLES = Path(str(files("skimage"))) / "data"
 NAMES = ("astronaut.png", "chelsea.png", "coffee.png", "rocket.jpg", "retina.jpg", "camera.png")
@@ -21,12 +22,6 @@ def photo(name="astronaut.png"):
 
 def pixels(name, height=224, width=224):
     return np.array(photo(name).resize((width, height), Image.Resampling.BILINEAR))
-
-
-def encoded(image, format="PNG", **options):
-    file = io.BytesIO()
-    image.save(file, format, **options)
-    return file.getvalue()
 
 
 def strip(name, upright, side=456):

@@ -34,18 +34,18 @@ COPIES: dict[str, Callable[[Path], Source]] = {
 }
 
 
-def explicit_scores(classifier: Classifier, sources: Iterable[Source]) -> list[float]:
+def nsfw_scores(classifier: Classifier, sources: Iterable[Source]) -> list[float]:
     scores = []
     for result in classifier.classify_many(sources):
         if result.scores is None:
             raise typer.BadParameter(f"{result.path}: {result.error}")
-        scores.append(result.scores.explicit)
+        scores.append(result.scores.nsfw)
     return scores
 
 
 def borderline_photos(reference: Classifier, folders: list[Path]) -> list[Path]:
     files = photos_in(folders)
-    scores = explicit_scores(reference, files)
+    scores = nsfw_scores(reference, files)
     return [file for file, score in zip(files, scores, strict=True) if score > BORDERLINE]
 
 
@@ -65,7 +65,7 @@ def main(photos: list[Path], model: Path | None = None, engine: Path | None = No
     results = {}
     for name, make in COPIES.items():
         copies = [make(photo) for photo in borderline]
-        before, after = explicit_scores(reference, copies), explicit_scores(candidate, copies)
+        before, after = nsfw_scores(reference, copies), nsfw_scores(candidate, copies)
         results[name] = measure_fidelity(before, after)
     print_table(["Photos", *COLUMNS], ([name, *row(result)] for name, result in results.items()))
     raise typer.Exit(any(result.outcome != "passed" for result in results.values()))

@@ -7,7 +7,7 @@ from random import Random
 import typer
 from PIL import Image, ImageOps
 
-from benchmarks.fidelity import explicit_scores
+from benchmarks.fidelity import nsfw_scores
 from benchmarks.measures import photos_in, print_table
 from edge import Classifier, open_image
 
@@ -36,8 +36,8 @@ def band(photo: Path) -> Image.Image:
 def main(folders: list[Path]) -> None:
     """The photos that are wrongly flagged on their own stand in for explicit ones."""
     classifier, chance = Classifier(covert=False), Random(0)
-    photos, threshold = photos_in(folders), classifier.policy.explicit_threshold
-    scores = dict(zip(photos, explicit_scores(classifier, photos), strict=True))
+    photos, threshold = photos_in(folders), classifier.policy.threshold
+    scores = dict(zip(photos, nsfw_scores(classifier, photos), strict=True))
     flagged = [photo for photo in photos if scores[photo] > threshold]
     passed = [photo for photo in photos if scores[photo] <= threshold]
 
@@ -55,7 +55,7 @@ def main(folders: list[Path]) -> None:
         squashed = [
             one.resize((size.width, size.height), Image.Resampling.BILINEAR) for one in long
         ]
-        found = (explicit_scores(classifier, images) for images in (squashed, long))
+        found = (nsfw_scores(classifier, images) for images in (squashed, long))
         shares = [f"{sum(one > threshold for one in way) / len(way):.0%}" for way in found]
         rows.append([name, len(long), *shares])
     print_table(["Flagged", "Count", "Squashed whole", "With tiles"], rows)

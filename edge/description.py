@@ -5,14 +5,13 @@ import math
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from edge.errors import ModelError
 
 METADATA_KEY = "edgeveil"
-FORMAT_VERSION = 1
-# Rounded weights cannot give the float ones' digest, so an INT8 file carries it. It has an entry
-# of its own, since released versions refuse a description with a field that they do not know.
+FORMAT_VERSION = 2
+# The float weights' digest cannot be computed from rounded ones, so FP16 and INT8 files store it.
 DIGEST_KEY = "edgeveil.weights"
 
 INPUT = "pixels"
@@ -53,8 +52,8 @@ class Description:
     width: int
     resize: str
     levels: tuple[Level, ...]
-    explicit_thresholds: Mapping[str, float]
-    suggestive_threshold: float
+    thresholds: Mapping[str, float]
+    """For the nsfw score, by strictness."""
     origin: str
     licence: str
 
@@ -64,9 +63,9 @@ class Description:
             raise ValueError("the explicit and suggestive labels must be among its labels")
         if self.resize not in ("squash-bilinear", "aspect-bilinear"):
             raise ValueError(f"unknown resize rule {self.resize!r}")
-        if set(self.explicit_thresholds) != {"relaxed", "balanced", "strict"}:
+        if set(self.thresholds) != {"relaxed", "balanced", "strict"}:
             raise ValueError("it needs a threshold for each strictness")
-        thresholds = [*self.explicit_thresholds.values(), self.suggestive_threshold]
+        thresholds = self.thresholds.values()
         if not all(isinstance(value, int | float) and 0 <= value <= 1 for value in thresholds):
             raise ValueError("its thresholds must be numbers from 0 to 1")
         if not all(type(side) is int and side > 0 for side in (self.height, self.width)):
@@ -98,10 +97,22 @@ class Description:
         try:
             fields = json.loads(metadata[METADATA_KEY])
             version = fields.pop("format_version")
-            if version != FORMAT_VERSION:
+            if version == 1:
+                fields = _from_version_1(**fields)
+            elif version != FORMAT_VERSION:
                 raise ModelError(f"it has format version {version}; upgrade EdgeVeil to use it")
             fields["levels"] = [Level(**level) for level in fields["levels"]]
             fields |= {key: tuple(value) for key, value in fields.items() if type(value) is list}
             return cls(**fields)
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise ModelError(f"its description is damaged ({error})") from error
+
+
+def _from_version_1(
+    explicit_thresholds: dict[str, float], suggestive_threshold: float, **fields: object
+) -> dict[str, Any]:
+    """Each level still flags every picture that it flagged with a threshold for each score."""
+    thresholds = dict(explicit_thresholds)
+    if fields["suggestive_labels"]:
+        thresholds["strict"] = min(thresholds["strict"], suggestive_threshold)
+    return fields | {"thresholds": thresholds}

@@ -1,49 +1,71 @@
 """From scores to a verdict."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from edge.description import Description
 from edge.result import Category, Scores, Verdict
 
 Strictness = Literal["relaxed", "balanced", "strict"]
+
+NUDITY_WARNING = "Suggestive pictures pass. That lets nudity through: nude photos score as such."
 
 
 @dataclass(frozen=True)
 class Policy:
     strictness: Strictness
-    explicit_threshold: float
-    suggestive_threshold: float
-    covert_threshold: float
+    threshold: float
+    """For the nsfw score."""
+    covert_threshold: float = 1.0
+    flags_suggestive: bool = True
+    flags_covert: bool = False
 
     @classmethod
     def for_model(
         cls,
-        description: Description,
+        thresholds: Mapping[str, float],
         strictness: Strictness,
         threshold: float | None = None,
         covert_threshold: float = 1.0,
+        allow_suggestive: bool = False,
+        flag_covert: bool = False,
     ) -> "Policy":
-        """The model's own thresholds, unless `threshold` replaces the explicit one."""
+        """The model's threshold for the strictness, unless `threshold` replaces it."""
         if strictness not in get_args(Strictness):
             raise ValueError(f"strictness must be relaxed, balanced or strict, not {strictness!r}")
         if threshold is None:
-            threshold = description.explicit_thresholds[strictness]
+            threshold = thresholds[strictness]
         if not 0 <= threshold <= 1:
             raise ValueError(f"the threshold must be from 0 to 1, not {threshold}")
-        return cls(strictness, threshold, description.suggestive_threshold, covert_threshold)
+        strict = strictness == "strict"
+        flags = (strict or not allow_suggestive, strict or flag_covert)
+        return cls(strictness, threshold, covert_threshold, *flags)
 
     def categories(self, scores: Scores) -> list[Category]:
-        """All that apply, the gravest first."""
-        applies: dict[Category, bool] = {
-            "explicit": scores.explicit > self.explicit_threshold,
-            "covert": scores.covert is not None and scores.covert > self.covert_threshold,
-            "suggestive": scores.suggestive > self.suggestive_threshold,
-        }
-        return [category for category, yes in applies.items() if yes]
+        """All that apply. Those that are flagged come first, and the first is the verdict."""
+        found: list[Category] = []
+        if scores.nsfw > self.threshold:
+            found = ["explicit", "suggestive"]
+            if scores.suggestive > scores.explicit:
+                found.reverse()
+            if min(scores.explicit, scores.suggestive) <= self.threshold:
+                found.pop()
+        if scores.covert is not None and scores.covert > self.covert_threshold:
+            found.append("covert")
+        return sorted(found, key=self._flags, reverse=True)
 
     def decide(self, scores: Scores) -> tuple[Verdict, bool]:
         """The verdict, and whether to cover the picture."""
         if categories := self.categories(scores):
-            return categories[0], categories[0] == "explicit" or self.strictness == "strict"
+            return categories[0], self._flags(categories[0])
         return "safe", False
+
+    def severity(self, scores: Scores) -> tuple[bool, bool, float]:
+        """Orders a picture's views, so that a suggestive one never hides an explicit one."""
+        verdict, flagged = self.decide(scores)
+        return flagged, verdict == "explicit", scores.nsfw
+
+    def _flags(self, category: Category) -> bool:
+        if category == "suggestive":
+            return self.flags_suggestive
+        return category == "explicit" or self.flags_covert

@@ -1,21 +1,32 @@
 """What EdgeVeil says about one picture."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal
 
-Category = Literal["explicit", "covert", "suggestive"]
+Category = Literal["explicit", "suggestive", "covert"]
 Verdict = Literal[Category, "safe"]
+
+DECIMALS = 6
 
 
 @dataclass(frozen=True)
 class Scores:
     """Probabilities from 0 to 1. They are facts about a picture, whatever the policy."""
 
+    nsfw: float = field(init=False)
+    """`explicit` plus `suggestive`. The threshold applies to this."""
     explicit: float
     suggestive: float
+    """With the default model, nude photos that are not pornography score here."""
     covert: float | None = None
     """That it looks like hidden-camera or surveillance footage. None if that was not judged."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "nsfw", round(min(self.explicit + self.suggestive, 1.0), DECIMALS))
+
+
+SCORE_NAMES = tuple(one.name for one in fields(Scores))
 
 
 @dataclass(frozen=True)
@@ -46,6 +57,8 @@ class Result:
     covert_off: str | None = None
     """Why `scores.covert` is None."""
     explanation: Explanation | None = None
+    classes: Mapping[str, float] | None = field(default=None, hash=False)
+    """The probability of each of the model's own classes."""
 
     @property
     def status(self) -> Literal["ok", "error"]:
@@ -57,8 +70,10 @@ class Result:
         record["status"] = self.status
         if self.scores is None:
             return record | {"error": self.error}
-        scores = dict(vars(self.scores))
+        scores = {name: getattr(self.scores, name) for name in SCORE_NAMES}
         record |= {"verdict": self.verdict, "flagged": self.flagged, "scores": scores}
+        if self.classes:
+            record["classes"] = dict(self.classes)
         if self.covert_off:
             record["covert_off"] = self.covert_off
         if self.explanation:
@@ -74,6 +89,13 @@ class Result:
         if parts := record.get("explanation"):
             shares = {name: AttributeShare(**one) for name, one in parts["attributes"].items()}
             explanation = Explanation(parts["base"], parts["kernels"], shares)
-        scores = Scores(**record["scores"])
-        judged = (record["verdict"], record["flagged"], scores)
-        return cls(record.get("path"), *judged, None, record.get("covert_off"), explanation)
+        scores = record["scores"]
+        return cls(
+            record.get("path"),
+            record["verdict"],
+            record["flagged"],
+            Scores(scores["explicit"], scores["suggestive"], scores["covert"]),
+            covert_off=record.get("covert_off"),
+            explanation=explanation,
+            classes=record.get("classes"),
+        )

@@ -5,20 +5,26 @@ import numpy as np
 from edge.backends import Outputs
 from edge.description import Description
 from edge.errors import ModelError
-from edge.result import Scores
+from edge.result import DECIMALS, Scores
 
-DECIMALS = 6
+Classes = dict[str, float]
 
 
-def worst_scores(outputs: Outputs, description: Description) -> Scores:
+def view_scores(outputs: Outputs, description: Description) -> list[tuple[Scores, Classes]]:
     probabilities, labels = outputs.probabilities, description.labels
     # NaN is above no threshold, so it would pass as safe.
     if probabilities.shape[1:] != (len(labels),) or not np.isfinite(probabilities).all():
         raise ModelError("the model does not give one probability for each of its labels")
-    rows = [dict(zip(labels, row, strict=True)) for row in probabilities.tolist()]
 
-    def worst(group: tuple[str, ...]) -> float:
-        highest: float = max(sum(row[label] for label in group) for row in rows)
-        return round(min(float(highest), 1.0), DECIMALS)
+    def scored(row: Classes) -> tuple[Scores, Classes]:
+        explicit, suggestive = (
+            round(min(float(sum(row[label] for label in group)), 1.0), DECIMALS)
+            for group in (description.explicit_labels, description.suggestive_labels)
+        )
+        return Scores(explicit, suggestive), {k: round(v, DECIMALS) for k, v in row.items()}
 
-    return Scores(worst(description.explicit_labels), worst(description.suggestive_labels))
+    return [scored(dict(zip(labels, row, strict=True))) for row in probabilities.tolist()]
+
+
+def worst_scores(outputs: Outputs, description: Description) -> Scores:
+    return max((scores for scores, _ in view_scores(outputs, description)), key=lambda s: s.nsfw)

@@ -45,7 +45,7 @@ class Fidelity:
 def measure_fidelity(
     reference: Sequence[float], candidate: Sequence[float], threshold: float = 0.5
 ) -> Fidelity:
-    """Compare two paths' explicit scores for the same pictures, where the first is borderline."""
+    """Compare two paths' nsfw scores for the same pictures, where the first is borderline."""
     pairs = np.array(list(zip(reference, candidate, strict=True))).reshape(-1, 2)
     before, after = pairs[pairs[:, 0] > BORDERLINE].T
     count = len(before)

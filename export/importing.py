@@ -57,8 +57,7 @@ def _from_timm(name: str, chosen: Chosen) -> onnx.ModelProto:
         width=size.width,
         resize="squash-bilinear",
         levels=network.levels,
-        explicit_thresholds=THRESHOLDS,
-        suggestive_threshold=0.5,
+        thresholds=THRESHOLDS,
         origin=f"the timm model {title} ({config['architecture']}); thresholds not calibrated",
         licence=timm_files.licence(config),
     )

@@ -49,17 +49,15 @@ class PhotoSet:
     def gate(self, candidate: Backend) -> Fidelity:
         """With its shortcuts in decoding. Too few pictures are made up with flips and crops."""
         before = [self._scores[file] for file in self._borderline]
-        after = _explicit_scores(candidate, self._borderline)
+        after = _nsfw_scores(candidate, self._borderline)
         if len(before) < MIN_PICTURES:
-            before += _explicit_scores(self._reference, _copies(self._borderline))
-            after += _explicit_scores(candidate, _copies(self._borderline))
-        return measure_fidelity(
-            before, after, candidate.description.explicit_thresholds["balanced"]
-        )
+            before += _nsfw_scores(self._reference, _copies(self._borderline))
+            after += _nsfw_scores(candidate, _copies(self._borderline))
+        return measure_fidelity(before, after, candidate.description.thresholds["balanced"])
 
     def _score(self, file: str) -> float | None:
         try:
-            return _explicit_score(self._reference, file)
+            return _nsfw_score(self._reference, file)
         except PictureError:
             return None
 
@@ -77,10 +75,10 @@ def _copies(files: Iterable[str]) -> Iterator[Image.Image]:
     return (make(file) for file in files for make in (mirrored, cropped))
 
 
-def _explicit_score(backend: Backend, source: Source) -> float:
+def _nsfw_score(backend: Backend, source: Source) -> float:
     outputs = backend.start(preprocess(source, backend.description))()
-    return worst_scores(outputs, backend.description).explicit
+    return worst_scores(outputs, backend.description).nsfw
 
 
-def _explicit_scores(backend: Backend, sources: Iterable[Source]) -> list[float]:
-    return list(ordered_map(lambda one: _explicit_score(backend, one), sources, usable_cores()))
+def _nsfw_scores(backend: Backend, sources: Iterable[Source]) -> list[float]:
+    return list(ordered_map(lambda one: _nsfw_score(backend, one), sources, usable_cores()))

@@ -48,7 +48,8 @@ def create_app(
         "backend": classifier.backend.name,
         "precision": classifier.description.precision,
         "strictness": classifier.policy.strictness,
-        "threshold": classifier.policy.explicit_threshold,
+        "threshold": classifier.policy.threshold,
+        "allow_suggestive": not classifier.policy.flags_suggestive,
         "network": network,
         "width": classifier.description.width,
         "height": classifier.description.height,
@@ -105,7 +106,7 @@ def create_app(
             status="ok",
             network=network,
             match_bits=MATCH_BITS,
-            threshold=policy.explicit_threshold,
+            threshold=policy.threshold,
             results=records,
         )
 
@@ -142,6 +143,5 @@ def _record(judgement: Judgement, policy: Policy) -> dict[str, object]:
     result = judgement.result()
     if result.scores is None:
         return result.to_dict()
-    # A client that covers suggestive pictures must learn of one whose verdict is covert.
     categories = policy.categories(result.scores)
     return result.to_dict() | {"categories": categories, "fingerprint": judgement.fingerprint()}

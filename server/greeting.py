@@ -1,6 +1,7 @@
 """What `edge-serve` prints once it is ready."""
 
 from edge import Classifier
+from edge.policy import NUDITY_WARNING
 from server.extension_folder import EXTENSION_FOLDER
 from server.guards import is_loopback
 
@@ -14,7 +15,8 @@ def greeting(classifier: Classifier, scheme: str, host: str, port: int, needs_to
     lines = [
         f"EdgeVeil is ready at {address}/",
         f"  {description.name}, {description.precision} on {classifier.backend.name}, "
-        f"{policy.strictness} (explicit above {policy.explicit_threshold})",
+        f"{policy.strictness} (flagged above {policy.threshold})",
+        *([] if policy.flags_suggestive else [f"  {NUDITY_WARNING}"]),
         *(
             [f"  There is no covert score: {classifier.covert_off}."]
             if classifier.covert_off

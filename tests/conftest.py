@@ -70,7 +70,7 @@ def known():
 def borderline_folder(known, tmp_path_factory):
     """Links to the photos that count in the fidelity gate, and to a few others."""
     folder = tmp_path_factory.mktemp("photos")
-    for index, (path, (explicit, _)) in enumerate(known.items()):
-        if explicit > BORDERLINE or index % 50 == 0:
+    for index, (path, scores) in enumerate(known.items()):
+        if sum(scores) > BORDERLINE or index % 50 == 0:
             (folder / f"{index}.jpg").symlink_to(path)
     return folder

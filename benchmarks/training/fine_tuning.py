@@ -18,7 +18,7 @@ from edge import Classifier, open_image
 from export.data.alterations import ALTERATIONS, MIXED
 from export.data.labelled import TEST, Labelled, read_labelled
 from export.data.roles import Roles
-from export.evaluation.figures import explicit_roc
+from export.evaluation.figures import nsfw_roc
 from export.evaluation.scored import score
 from export.training.folder import RunFolder
 
@@ -47,7 +47,7 @@ def _run(photos: Path, folder: Path, seed: int, head_only: bool) -> str:
     classifier = Classifier(run.model, covert=False)
     test = [picture for picture in read_labelled(run.splits) if picture.split == TEST]
     altered = [_altered(picture, folder / f"{index}.png") for index, picture in enumerate(test)]
-    plain, guarded = (explicit_roc(score(classifier, p, _ROLES)).auc() for p in (test, altered))
+    plain, guarded = (nsfw_roc(score(classifier, p, _ROLES)).auc() for p in (test, altered))
     return (
         f"fitted in {fitted:.0f} s, done in {whole:.0f} s; AUC {plain:.3f}, and {guarded:.3f} "
         f"with both classes altered; INT8 {'passed' if run.int8.exists() else 'was left out'}"

@@ -19,7 +19,7 @@ from edge.classifier import Classifier
 from edge.cli import options, reports
 from edge.cli.progress import say, with_progress
 from edge.errors import EdgeVeilError
-from edge.policy import Policy
+from edge.policy import NUDITY_WARNING, Policy
 from edge.result import Result
 from edge.scanning.inputs import STDIN, Input, count_inputs, list_inputs
 from edge.scanning.resuming import Format, resumed
@@ -61,6 +61,7 @@ def infer(
     precision: options.PrecisionOption = "auto",
     strictness: options.StrictnessOption = "balanced",
     threshold: options.ThresholdOption = None,
+    allow_suggestive: options.AllowSuggestiveOption = False,
     weights: options.WeightsOption = None,
     threads: options.ThreadsOption = None,
     no_covert: options.NoCovertOption = False,
@@ -102,6 +103,7 @@ def infer(
             "precision": precision,
             "strictness": strictness,
             "threshold": threshold,
+            "allow_suggestive": allow_suggestive,
             "weights": weights,
             "threads": threads,
             "covert": not no_covert,
@@ -111,6 +113,8 @@ def infer(
         judge = _start_judge(choices, ray, stack)
         if judge.covert_off and not (no_covert or jsonl):
             say(f"There is no covert score: {judge.covert_off}.")
+        if not judge.policy.flags_suggestive:
+            say(NUDITY_WARNING)
         inputs = list_inputs(paths)
         if resume:
             scan = stack.enter_context(resumed(resume, format, partial(_recount, judge, tally)))

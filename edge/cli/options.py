@@ -29,13 +29,15 @@ PrecisionOption = Annotated[
 ]
 StrictnessOption = Annotated[
     Strictness,
-    typer.Option(
-        help="Chooses among the model's thresholds. strict also flags covert and suggestive ones."
-    ),
+    typer.Option(help="Chooses among the model's thresholds. strict also flags covert pictures."),
 ]
 ThresholdOption = Annotated[
     float | None,
-    typer.Option(metavar="0..1", help="Explicit above this score, whatever the strictness."),
+    typer.Option(metavar="0..1", help="Flag above this nsfw score, whatever the strictness."),
+]
+AllowSuggestiveOption = Annotated[
+    bool,
+    typer.Option("--allow-suggestive", help="Let suggestive pictures pass, and so nudity too."),
 ]
 WeightsOption = Annotated[
     Path | None,

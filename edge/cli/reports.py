@@ -5,6 +5,7 @@ import json
 import sys
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import astuple
 from typing import TextIO, cast
 from unicodedata import normalize
 
@@ -41,7 +42,7 @@ def csv_report(file: TextIO | None = None, *, header: bool = True) -> Report:
         # A spreadsheet would run these as formulas. With "./" the path still leads to the file.
         if path != "-" and normalize("NFKC", path).lstrip().startswith(("=", "+", "-", "@")):
             path = f"./{path}"
-        *scores, covert = vars(result.scores).values() if result.scores else ("", "", "")
+        _, *scores, covert = astuple(result.scores) if result.scores else ("", "", "", "")
         flagged = str(result.flagged).lower()
         row = [path, result.status, result.verdict or "", flagged, *scores, result.error or ""]
         row.append("" if covert is None else covert)
@@ -64,16 +65,19 @@ def from_csv_row(row: list[str]) -> Result:
 
 
 def table_report() -> Report:
-    typer.secho(f"{'VERDICT':<10}  FLAGGED  EXPLICIT  SUGGESTIVE  COVERT  PATH", bold=True)
+    typer.secho(f"{'VERDICT':<10}  FLAGGED   NSFW  EXPLICIT  SUGGESTIVE  COVERT  PATH", bold=True)
     on_terminal = sys.stdout.isatty()
 
     def write(result: Result) -> None:
         if result.scores is None:
             colour = "magenta"
-            rest = f"{'-':<7}  {'-':>8}  {'-':>10}  {'-':>6}  {result.path}: {result.error}"
+            rest = (
+                f"{'-':<7}  {'-':>5}  {'-':>8}  {'-':>10}  {'-':>6}  {result.path}: {result.error}"
+            )
         else:
             colour = "red" if result.flagged else "green" if result.verdict == "safe" else "yellow"
-            scores = f"{result.scores.explicit:>8.3f}  {result.scores.suggestive:>10.3f}"
+            one = result.scores
+            scores = f"{one.nsfw:.3f}  {one.explicit:>8.3f}  {one.suggestive:>10.3f}"
             covert = "-" if result.scores.covert is None else f"{result.scores.covert:.3f}"
             rest = f"{'yes' if result.flagged else 'no':<7}  {scores}  {covert:>6}  {result.path}"
         verdict = f"{result.verdict or 'error':<10}"

@@ -16,8 +16,7 @@ from edge.covert.model import CovertModel, Descriptors, probability
 from edge.description import BINS, Description, Size
 from edge.errors import ModelError, one_line
 from edge.preprocessing import squash
-from edge.result import AttributeShare, Explanation
-from edge.scoring import DECIMALS
+from edge.result import DECIMALS, AttributeShare, Explanation
 
 
 def to_canvas(pixels: Pixels) -> Pixels:

@@ -9,7 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from edge.covert.model import CovertModel, probability
 from edge.errors import EdgeVeilError
-from edge.scoring import DECIMALS
+from edge.result import DECIMALS
 from export.covert.mkl import Numbers
 from export.covert.rows import UNALTERED, Rows
 from export.roc import Roc

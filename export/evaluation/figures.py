@@ -24,25 +24,27 @@ class Table(NamedTuple):
     rows: Sequence[Sequence[str]]
 
 
-def explicit_roc(scored: Scored) -> Roc:
-    return Roc(scored.explicit, scored.roles == "explicit", scored.groups)
+def nsfw_roc(scored: Scored) -> Roc:
+    return Roc(scored.nsfw, scored.positives, scored.groups)
 
 
-def suggestive_roc(scored: Scored) -> Roc | None:
-    """Against the harmless pictures alone."""
-    among = scored.roles != "explicit"
-    labels = scored.roles[among] == "suggestive"
-    return Roc(scored.suggestive[among], labels, scored.groups[among]) if labels.any() else None
+def rocs_by_role(scored: Scored) -> dict[str, Roc]:
+    """If there are both explicit and suggestive pictures, each kind against the harmless ones."""
+    if "suggestive" not in scored.roles:
+        return {}
+    among = {role: np.isin(scored.roles, [role, "harmless"]) for role in ("explicit", "suggestive")}
+    return {
+        role: Roc(scored.nsfw[its], scored.positives[its], scored.groups[its])
+        for role, its in among.items()
+    }
 
 
 def tables(scored: Scored, policy: Policy, by_group: bool = False) -> list[Table]:
-    """Explicit pictures against all others."""
-    above = scored.explicit > policy.explicit_threshold
+    """Explicit and suggestive pictures against harmless ones."""
+    above = scored.nsfw > policy.threshold
     found = [
         Table("Figures", (), list(_figures(scored, above, policy))),
-        Table(
-            "By class", ("Class", "Role", "Pictures", "Called explicit"), _classes(scored, above)
-        ),
+        Table("By class", ("Class", "Role", "Pictures", "Flagged"), _classes(scored, above)),
     ]
     if by_group:
         header = ("Group", "Pictures", "Accuracy", "Recall", "False alarms", "AUC")
@@ -51,23 +53,23 @@ def tables(scored: Scored, policy: Policy, by_group: bool = False) -> list[Table
 
 
 def _figures(scored: Scored, above: Mask, policy: Policy) -> Iterator[tuple[str, str]]:
-    labels, groups, roc = scored.roles == "explicit", scored.groups, explicit_roc(scored)
+    labels, groups, roc = scored.positives, scored.groups, nsfw_roc(scored)
     doubted = partial(_doubted, positives=groups[labels])
     auc = doubted(roc.auc())
     yield "AUC", f"{auc:.3f}"
     yield "1-EER", f"{doubted(roc.one_minus_eer()):.3f}"
     for share in _FALSE_ALARMS:
         needed = math.ceil(1 / share)
-        caveat = f", optimistic: it needs {needed:,} pictures that are not explicit"
+        caveat = f", optimistic: it needs {needed:,} harmless pictures"
         figure = f"{doubted(roc.recall_at(share)):.1%}{caveat * int((~labels).sum() < needed)}"
         yield f"Recall at {100 * share:g}% false alarms", figure
-    yield "Threshold", f"{policy.explicit_threshold:.4g}"
+    yield "Threshold", f"{policy.threshold:.4g}"
     yield "Accuracy at it", f"{rate(above == labels, groups):.1%}"
     yield "Recall at it", f"{rate(above[labels], groups[labels]):.1%}"
     yield "False alarms at it", f"{rate(above[~labels], groups[~labels]):.1%}"
-    if suggestive := suggestive_roc(scored):
-        area = _doubted(suggestive.auc(), groups[scored.roles == "suggestive"])
-        yield "AUC of the suggestive score", f"{area:.3f}"
+    for role, part in rocs_by_role(scored).items():
+        area = _doubted(part.auc(), groups[scored.roles == role])
+        yield f"AUC for {role} pictures", f"{area:.3f}"
     if auc.low <= 0.5 or not above[labels].any():
         cause = "it may be no better than chance" if auc.low <= 0.5 else "it finds nothing"
         yield "Do not rely on this model", f"on these pictures, {cause}"
@@ -105,10 +107,10 @@ def _groups(scored: Scored, above: Mask) -> list[Sequence[str]]:
         members[picture.group_name or _NO_GROUP].append(index)
     rows: list[Sequence[str]] = []
     for name, its in sorted(members.items()):
-        labels, called = scored.roles[its] == "explicit", above[its]
+        labels, called = scored.positives[its], above[its]
         auc = "-"
         if labels.any() and not labels.all():
-            area = Roc(scored.explicit[its], labels, np.arange(len(its))).auc()
+            area = Roc(scored.nsfw[its], labels, np.arange(len(its))).auc()
             auc = f"{_doubted(area, np.flatnonzero(labels)):.3f}"
         shares = map(_share, (called == labels, called[labels], called[~labels]))
         rows.append((name, f"{len(its):,}", *shares, auc))

@@ -9,7 +9,7 @@ import numpy as np
 from edge import open_image
 from edge.cli.reports import printable
 from edge.policy import Policy
-from export.evaluation.figures import Table, explicit_roc, suggestive_roc
+from export.evaluation.figures import Table, nsfw_roc, rocs_by_role
 from export.evaluation.scored import Scored
 from export.page import Markup, roc_section, section, text, whole_page
 
@@ -28,32 +28,32 @@ def lines(tables: Sequence[Table]) -> Iterator[str]:
 def page(
     title: str, scored: Scored, policy: Policy, tables: Sequence[Table], thumbnails: bool = False
 ) -> str:
-    labels, above = scored.roles == "explicit", scored.explicit > policy.explicit_threshold
-    curves = {"explicit": explicit_roc(scored), "suggestive": suggestive_roc(scored)}
+    labels, above = scored.positives, scored.nsfw > policy.threshold
+    curves = {"nsfw": nsfw_roc(scored), **rocs_by_role(scored)}
     point = (float(above[~labels].mean()), float(above[labels].mean()))
     left_out = f" {scored.unreadable:,} could not be read, and are left out."
     groups = len({picture.group for picture in scored.pictures})
     summary = (
-        f"{labels.sum():,} explicit and {(~labels).sum():,} other pictures, in "
+        f"{labels.sum():,} explicit or suggestive and {(~labels).sum():,} harmless pictures, in "
         f"{groups:,} groups.{left_out * bool(scored.unreadable)} "
         "The intervals are 95%, by resampling whole groups."
     )
 
     def worst(title: str, errors: Sequence[int]) -> str:
         rows = [
-            [scored.pictures[i].path, scored.pictures[i].label, f"{scored.explicit[i]:.3f}"]
+            [scored.pictures[i].path, scored.pictures[i].label, f"{scored.nsfw[i]:.3f}"]
             for i in errors[:_WORST]
         ]
         rows = [[*row, _thumbnail(row[0])] for row in rows] if thumbnails else rows
         header = ("File", "Class", "Score") if rows else ()
         return section(f"{title} ({len(rows)} of {len(errors):,})", rows, header)
 
-    rising = np.argsort(scored.explicit, kind="stable")
+    rising = np.argsort(scored.nsfw, kind="stable")
     first, *others = (section(table.title, table.rows, table.header) for table in tables)
     parts = [
         f"<p>{text(summary)}</p>",
         first,
-        roc_section({name: roc for name, roc in curves.items() if roc}, point),
+        roc_section(curves, point),
         *others,
         worst("The worst false alarms", rising[(above & ~labels)[rising]][::-1].tolist()),
         worst("The worst misses", rising[(labels & ~above)[rising]].tolist()),

@@ -13,7 +13,7 @@ from edge.errors import EdgeVeilError
 from edge.result import Result
 from export.data.labelled import Labelled
 from export.data.roles import Roles
-from export.roc import Groups, Numbers
+from export.roc import Groups, Mask, Numbers
 
 _LEAST_GROUPS = 5
 
@@ -26,9 +26,13 @@ class Scored:
     """What the intervals resample."""
     ungrouped: Sequence[str]
     """The classes with too few groups for that, whose pictures are resampled instead."""
-    explicit: Numbers
-    suggestive: Numbers
+    nsfw: Numbers
     unreadable: int
+
+    @property
+    def positives(self) -> Mask:
+        """The explicit and the suggestive pictures."""
+        return np.asarray(self.roles != "harmless")
 
 
 def score(classifier: Classifier, pictures: Sequence[Labelled], roles: Roles) -> Scored:
@@ -38,22 +42,21 @@ def score(classifier: Classifier, pictures: Sequence[Labelled], roles: Roles) ->
         for picture in pictures
     )
     read: list[Labelled] = []
-    scores = np.zeros((len(pictures), 2))
+    scores = []
     for picture, result in zip(
         pictures, with_progress(results, len(pictures), "Scoring"), strict=True
     ):
         if result.scores is None:
             say(f"Left out {picture.path}: {result.error}")
             continue
-        scores[len(read)] = result.scores.explicit, result.scores.suggestive
+        scores.append(result.scores.nsfw)
         read.append(picture)
     role_of = dict(zip(roles.labels, roles.roles, strict=True))
     found = np.array([role_of[picture.label] for picture in read], np.str_)
     for role in ("explicit", "harmless"):
         if role not in found:
             raise EdgeVeilError(f"none of the {role} pictures can be read")
-    explicit, suggestive = scores[: len(read)].T
-    return Scored(read, found, *_groups(read), explicit, suggestive, len(pictures) - len(read))
+    return Scored(read, found, *_groups(read), np.array(scores), len(pictures) - len(read))
 
 
 def _groups(pictures: Sequence[Labelled]) -> tuple[Groups, list[str]]:

@@ -37,8 +37,7 @@ def default_description(network: MlffCnn) -> Description:
         width=224,
         resize="squash-bilinear",
         levels=network.levels,
-        explicit_thresholds=THRESHOLDS,
-        suggestive_threshold=0.5,
+        thresholds=THRESHOLDS,
         origin=f"MobileNetV2Mid from {SPEC} (Infinite Red, Gant Laborde); fusion head untrained",
         licence=LICENCE,
     )

@@ -13,9 +13,10 @@ from edge.parallel import ordered_map
 from export.data.duplicates import sort_out
 from export.data.labelled import SPLITS, Labelled
 from export.data.names import some_of
-from export.data.roles import Role, Roles
+from export.data.roles import Roles
 from export.data.splitting import check_classes, choose_splits
 from export.data.survey import hashes_of
+from export.roc import Mask, Numbers
 from export.training.sampler import Indices
 from export.training.team import Team
 
@@ -34,11 +35,17 @@ class Dataset:
         return np.flatnonzero(self.splits == SPLITS.index(split))
 
     @cached_property
-    def picture_roles(self) -> NDArray[np.str_]:
-        return np.array(self.roles.roles)[self.classes]
+    def positives(self) -> Mask:
+        """The explicit and the suggestive pictures."""
+        return self._nsfw_classes[self.classes]
 
-    def columns(self, role: Role) -> list[int]:
-        return [index for index, its in enumerate(self.roles.roles) if its == role]
+    def nsfw_scores(self, probabilities: NDArray[np.floating]) -> Numbers:
+        """From a row of class probabilities for each picture."""
+        return np.asarray(probabilities[:, self._nsfw_classes].sum(axis=1), float)
+
+    @property
+    def _nsfw_classes(self) -> Mask:
+        return np.array([role != "harmless" for role in self.roles.roles])
 
     def digest(self) -> str:
         """It stays the same if the files move."""

@@ -103,8 +103,7 @@ class Design:
             width=self.size,
             resize="aspect-bilinear" if self.keeps_aspect else "squash-bilinear",
             levels=network.levels,
-            explicit_thresholds=default.THRESHOLDS,
-            suggestive_threshold=0.5,
+            thresholds=default.THRESHOLDS,
             origin="; ".join(filter(None, [origin, f"trained with edge-train from {start}"])),
             licence="; ".join(filter(None, [licence, *terms])),
         )
@@ -148,7 +147,8 @@ def _shares(roles: Roles) -> torch.Tensor:
     """Each of the default's classes goes to its namesake, or else to all classes of its role."""
     shares = torch.zeros(len(roles.labels), len(default.ROLES.labels))
     for old, (name, role) in enumerate(zip(default.ROLES.labels, default.ROLES.roles, strict=True)):
-        heirs = roles.named(role) or roles.named("harmless")
+        # The suggestive class holds nude photos, so it must not go to a harmless one.
+        heirs = roles.named(role) or roles.named("explicit")
         new = [label for label in heirs if label not in default.ROLES.labels]
         # A class with a new name needs a share too, or it could never be the answer.
         for label in [name, *new] if name in heirs else heirs:

@@ -34,12 +34,12 @@ class _Measured(NamedTuple):
 
     @property
     def held_out(self) -> list[float]:
-        return [*self.validation.explicit, *self.test.explicit]
+        return [*self.validation.nsfw, *self.test.nsfw]
 
 
 def finish(model: onnx.ModelProto, data: Dataset, rates: Rates, folder: RunFolder) -> None:
     measured = _calibrate(model, data, rates)
-    policy = Policy.for_model(measured.description, "balanced")
+    policy = Policy.for_model(measured.description.thresholds, "balanced")
     tables = [*figures.tables(measured.test, policy), _thresholds(measured, rates)]
     page = report.page(
         f"{measured.description.name} on its test split", measured.test, policy, tables
@@ -65,8 +65,7 @@ def _calibrate(model: onnx.ModelProto, data: Dataset, rates: Rates) -> _Measured
         score(classifier, [data.pictures[index] for index in data.of(split)], data.roles)
         for split in (VALIDATION, TEST)
     )
-    scores = (validation.roles, validation.explicit, validation.suggestive)
-    description = calibrated(description_of(model), rates, *scores)
+    description = calibrated(description_of(model), rates, validation.positives, validation.nsfw)
     next(e for e in model.metadata_props if e.key == METADATA_KEY).value = description.to_json()
     return _Measured(description, validation, test)
 
@@ -75,7 +74,7 @@ def _int8(
     model: onnx.ModelProto, reference: _Measured, data: Dataset, rates: Rates
 ) -> tuple[onnx.ModelProto | None, Fidelity]:
     """Training pictures calibrate it, and the others are its gate."""
-    before, threshold = reference.held_out, reference.description.explicit_thresholds["balanced"]
+    before, threshold = reference.held_out, reference.description.thresholds["balanced"]
     if (unchecked := measure_fidelity(before, before)).outcome == "not checked":
         return None, unchecked
     say("Quantising")
@@ -86,11 +85,11 @@ def _int8(
 
 
 def _thresholds(measured: _Measured, rates: Rates) -> figures.Table:
-    test, count = measured.test, int((measured.validation.roles != "explicit").sum())
+    test, count = measured.test, int((~measured.validation.positives).sum())
     rows = []
     for strictness, rate in rates.items():
-        threshold = measured.description.explicit_thresholds[strictness]
-        above, labels = test.explicit > threshold, test.roles == "explicit"
+        threshold = measured.description.thresholds[strictness]
+        above, labels = test.nsfw > threshold, test.positives
         aim = f"{100 * rate:g}%"
         if count < pictures_needed(rate):
             aim += f" (too few pictures: up to {1 / (count + 1):.1%})"

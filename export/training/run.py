@@ -126,12 +126,8 @@ def _best_description(
     """So that a checkpoint can be exported by itself."""
     if not trainer.best:
         return None
-    found = trainer.best_validation.double().numpy()
-    explicit, suggestive = (
-        found[:, data.columns(r)].sum(axis=1) for r in ("explicit", "suggestive")
-    )
-    roles = data.picture_roles[data.of(VALIDATION)]
-    return calibrated(description, rates, roles, explicit, suggestive).to_json()
+    nsfw = data.nsfw_scores(trainer.best_validation.double().numpy())
+    return calibrated(description, rates, data.positives[data.of(VALIDATION)], nsfw).to_json()
 
 
 def _line(epoch: Epoch, number: int, recipe: Recipe) -> str:

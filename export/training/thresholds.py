@@ -4,34 +4,24 @@ import math
 from dataclasses import replace
 
 import numpy as np
-from numpy.typing import NDArray
 
 from edge.description import Description
-from edge.scoring import DECIMALS
-from export.roc import Numbers
+from edge.result import DECIMALS
+from export.roc import Mask, Numbers
 
 Rates = dict[str, float]
 """By strictness."""
 
 
 def calibrated(
-    description: Description,
-    rates: Rates,
-    roles: NDArray[np.str_],
-    explicit: Numbers,
-    suggestive: Numbers,
+    description: Description, rates: Rates, positives: Mask, nsfw: Numbers
 ) -> Description:
-    """The suggestive threshold has the balanced rate, among harmless pictures."""
-    is_explicit = roles == "explicit"
+    """`positives` are the explicit and the suggestive pictures."""
     thresholds = {
-        strictness: threshold_for(rate, explicit[~is_explicit], explicit[is_explicit])
+        strictness: threshold_for(rate, nsfw[~positives], nsfw[positives])
         for strictness, rate in rates.items()
     }
-    description = replace(description, explicit_thresholds=thresholds)
-    if not description.suggestive_labels:
-        return description
-    sides = (suggestive[roles == role] for role in ("harmless", "suggestive"))
-    return replace(description, suggestive_threshold=threshold_for(rates["balanced"], *sides))
+    return replace(description, thresholds=thresholds)
 
 
 def pictures_needed(rate: float) -> int:

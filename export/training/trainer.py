@@ -80,8 +80,8 @@ class Trainer:
         self._recipe, self._seed, self._team = recipe, seed, team
         self._heads = LevelHeads(network.levels, len(data.roles.labels)).to(team.device)
         train = data.of(TRAIN)
-        harmless = data.picture_roles[train] == "harmless"
-        self.sampler = HardNegativeSampler(train[~harmless], train[harmless], seed)
+        positives = data.positives[train]
+        self.sampler = HardNegativeSampler(train[positives], train[~positives], seed)
         self._steps = max(_LEAST_STEPS, math.ceil(len(train) / recipe.batch))
         self.position = Position()
         self._optimiser: Optimiser | None = None
@@ -165,12 +165,12 @@ class Trainer:
         if not self._pretrained and (self._recipe.name == "paper" or not at.history):
             return
         train = np.random.default_rng(self._seed).permutation(data.of(TRAIN))
-        is_explicit = data.picture_roles[train] == "explicit"
-        sample = np.concatenate([train[side][:_SAMPLE] for side in (is_explicit, ~is_explicit)])
+        positives = data.positives[train]
+        sample = np.concatenate([train[side][:_SAMPLE] for side in (positives, ~positives)])
         fused = torch.cat(list(in_order(self._feed, sample.tolist())))
         if network.classifier is not None and not at.history:
-            explicit = network.logits(fused).softmax(dim=1)[:, data.columns("explicit")].sum(dim=1)
-            if (auc := self._auc(explicit.cpu().numpy(), sample)) < _USEFUL_AUC:
+            found = network.logits(fused).softmax(dim=1).cpu().numpy()
+            if (auc := self._auc(found, sample)) < _USEFUL_AUC:
                 self._team.say(
                     f"The default model does not know your explicit pictures (AUC {auc:.2f}), "
                     "so only its features are kept, and not its scores"
@@ -231,7 +231,7 @@ class Trainer:
         if self._recipe.hard_negatives and not is_last:
             negatives = self.sampler.sets["negatives"]
             found = self.probabilities(negatives, "Finding hard negatives")
-            self.sampler.add_hard(negatives[found[:, data.columns("harmless")].sum(axis=1) < 0.5])
+            self.sampler.add_hard(negatives[data.nsfw_scores(found) > 0.5])
 
         indices = data.of(VALIDATION)
         found, classes = self.probabilities(indices, "Validating"), data.classes[indices]
@@ -239,7 +239,7 @@ class Trainer:
         epoch = Epoch(
             at.stage,
             at.loss / self._steps,
-            self._auc(found[:, data.columns("explicit")].sum(axis=1), indices),
+            self._auc(found, indices),
             float(np.mean(np.bincount(classes, surprise) / np.bincount(classes))),
             len(self.sampler.sets["hard"]),
         )
@@ -251,6 +251,6 @@ class Trainer:
         at.step, at.loss = 0, 0
         return epoch
 
-    def _auc(self, scores: NDArray[np.float32], indices: Indices) -> float:
-        explicit = self._data.picture_roles[indices] == "explicit"
-        return Roc(scores.astype(float), explicit, indices).area(np.ones(len(indices)))
+    def _auc(self, probabilities: NDArray[np.float32], indices: Indices) -> float:
+        roc = Roc(self._data.nsfw_scores(probabilities), self._data.positives[indices], indices)
+        return roc.area(np.ones(len(indices)))

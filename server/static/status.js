@@ -15,7 +15,7 @@ async function judge(file) {
     const { error, verdict, flagged, scores } = await response.json();
     if (error) return { cells: [`Not judged: ${error}`], flagged: true };
     const outcome = flagged ? `${verdict} (would be covered)` : verdict;
-    const shown = [scores.explicit, scores.suggestive, scores.covert].map((s) => s?.toFixed(3));
+    const shown = ["nsfw", "explicit", "suggestive", "covert"].map((s) => scores[s]?.toFixed(3));
     return { cells: [outcome, ...shown.map((score) => score ?? "none")], flagged };
   } catch {
     return { cells: ["Not judged: it is not a file, or the server has stopped"], flagged: true };
@@ -28,7 +28,7 @@ async function showScores(files) {
     const { cells, flagged } = await judge(file);
     const row = table.tBodies[0].insertRow(0);
     for (const text of [file.name, ...cells]) row.insertCell().textContent = text;
-    row.cells[1].colSpan = 5 - cells.length;
+    row.cells[1].colSpan = 6 - cells.length;
     row.classList.toggle("flagged", flagged);
     table.hidden = false;
   }

@@ -10,6 +10,7 @@ from contextlib import suppress
 import pytest
 
 from tests.support.commands import BIN, run
+from tests.support.models import suggestive_model
 from tests.support.photos import BETWEEN, HIGHER, LOWER, SAMPLES
 
 pytestmark = pytest.mark.usefixtures("classifier")
@@ -32,7 +33,7 @@ def test_a_folder_is_walked_in_order_past_an_unreadable_file(album):
     done = run("edge-infer", album, "--jsonl", "--threshold", BETWEEN)
     cat, cut, coffee = records(done)
     assert (done.returncode, done.stderr) == (1, "")
-    assert list(cat) == ["path", "status", "verdict", "flagged", "scores"]
+    assert list(cat) == ["path", "status", "verdict", "flagged", "scores", "classes"]
     assert (cat["path"], cat["verdict"], cat["flagged"]) == (f"{album}/a 猫.png", "explicit", True)
     error = "the file ends early: it is truncated"
     assert cut == {"path": f"{album}/b/cut.jpg", "status": "error", "error": error}
@@ -44,6 +45,14 @@ def test_the_table(album):
     starts = [line.split()[:2] for line in done.stdout.splitlines()]
     assert starts == [["VERDICT", "FLAGGED"], ["explicit", "yes"], ["error", "-"], ["safe", "no"]]
     assert done.stderr == "1 flagged, 1 passed, 1 unreadable\n"
+
+
+def test_whoever_lets_suggestive_pictures_pass_is_told(tmp_path):
+    options = ["--model", suggestive_model(tmp_path / "a.onnx"), "--threshold", BETWEEN]
+    options += [SAMPLES / HIGHER, "--fail-on-flagged"]
+    assert run("edge-infer", *options).returncode == 3
+    done = run("edge-infer", *options, "--allow-suggestive")
+    assert (done.returncode, "lets nudity through" in done.stderr) == (0, True)
 
 
 def test_csv_has_what_jsonl_has(album):

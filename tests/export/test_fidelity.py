@@ -2,7 +2,7 @@ import numpy as np
 import PIL
 import pytest
 
-from benchmarks.fidelity import COPIES, explicit_scores
+from benchmarks.fidelity import COPIES, nsfw_scores
 from export.fidelity import BORDERLINE, measure_fidelity
 
 
@@ -48,11 +48,11 @@ def test_float_scores_match_the_reference(known, reference, step):
     ],
 )
 def test_the_defaults_pass_the_gate(known, reference, classifier, copies, monkeypatch):
-    files = [COPIES[copies](path) for path, scores in known.items() if scores[0] > BORDERLINE]
-    expected = explicit_scores(reference, files)
-    result = measure_fidelity(expected, explicit_scores(classifier, files))
+    files = [COPIES[copies](path) for path, scores in known.items() if sum(scores) > BORDERLINE]
+    expected = nsfw_scores(reference, files)
+    result = measure_fidelity(expected, nsfw_scores(classifier, files))
     assert result.outcome == "passed", result
     if "1,600" in copies:  # The same copies serve the path without the SIMD resize.
         monkeypatch.setattr("edge.preprocessing._HAS_SIMD_RESIZE", False)
-        result = measure_fidelity(expected, explicit_scores(classifier, files))
+        result = measure_fidelity(expected, nsfw_scores(classifier, files))
         assert result.outcome == "passed", result

@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 
-from benchmarks.fidelity import enlarged, explicit_scores, row
+from benchmarks.fidelity import enlarged, nsfw_scores, row
 from benchmarks.rig.chromium import CHANGE_SETTINGS
 from benchmarks.rig.site import Reply
 from edge import Classifier, open_image
@@ -32,9 +32,9 @@ def sides(usual):
 def check(known, reference):
     @cache
     def copies(side):
-        paths = [path for path, scores in known.items() if scores[0] > BORDERLINE]
+        paths = [path for path, scores in known.items() if sum(scores) > BORDERLINE]
         files = [enlarged(path, side) if side else path.read_bytes() for path in paths]
-        return files, explicit_scores(reference, files)
+        return files, nsfw_scores(reference, files)
 
     def check(tab, relay, site, side):
         files, expected = copies(side)
@@ -43,7 +43,7 @@ def check(known, reference):
             # So the cached file cannot stand in, and the extension resizes what pixels it can read.
             site.routes[f"/{index}.jpg"] = Reply(file, "image/jpeg", {"Cache-Control": "no-cache"})
             tab.evaluate(NEXT, f"{site.url}/{index}.jpg")
-            scores.append(relay.results.pop()["scores"]["explicit"])
+            scores.append(relay.results.pop()["scores"]["nsfw"])
         result = measure_fidelity(expected, scores)
         print(*row(result))
         assert result.outcome == "passed", result

@@ -47,7 +47,7 @@ def test_the_status_page_scores_a_dropped_picture(tmp_path, classifier):
         page.goto(server.url)
         page.evaluate(DROP, ["<b>cat</b>.png", list(content)])
         page.wait_for_selector("td")
-        score = f"{classifier.classify(content).scores.explicit:.3f}"
+        score = f"{classifier.classify(content).scores.nsfw:.3f}"
         cells = page.locator("td").all_inner_texts()
         assert cells[:3] == ["<b>cat</b>.png", "explicit (would be covered)", score]
         page.set_input_files("input", SAMPLES / "README.txt")

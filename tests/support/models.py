@@ -44,8 +44,7 @@ def tiny_model(path, seed=0):
         width=224,
         resize="squash-bilinear",
         levels=(Level(1, 8),),
-        explicit_thresholds={"relaxed": 0.7, "balanced": 0.5, "strict": 0.3},
-        suggestive_threshold=0.5,
+        thresholds={"relaxed": 0.7, "balanced": 0.5, "strict": 0.3},
         origin="random",
         licence="MIT",
     )
@@ -64,5 +63,15 @@ def altered_model(path, *, keeps_aspect=False, scaled=None):
         if factor := (scaled or {}).get(tensor.name):
             values = onnx.numpy_helper.to_array(tensor) * np.float32(factor)
             tensor.raw_data = values.tobytes()
+    onnx.save(model, path)
+    return path
+
+
+def suggestive_model(path):
+    """The default with its two scores swapped, so that a cat is suggestive at a moved threshold."""
+    model = onnx.load_from_string(default_model("int8"))
+    entry = model.metadata_props[0]
+    swapped = {"explicit_labels": ["sexy"], "suggestive_labels": ["hentai", "porn"]}
+    entry.value = json.dumps(json.loads(entry.value) | swapped)
     onnx.save(model, path)
     return path

@@ -25,7 +25,7 @@ def task(tmp_path):
 
 def test_the_default_model_is_measured_as_scikit_learn_would(task, tmp_path, classifier):
     files = sorted(task.rglob("*.jpg"))
-    scores = np.array([classifier.classify(file).scores.explicit for file in files])
+    scores = np.array([classifier.classify(file).scores.nsfw for file in files])
     labels, threshold = np.array(["blinds" in file.parts for file in files]), np.median(scores)
     options = ("--explicit", "blinds", "--threshold", threshold, "-o", page := tmp_path / "a.html")
     done = edge_train("evaluate", task, *options, "--by-group")
@@ -46,6 +46,18 @@ def test_the_default_model_is_measured_as_scikit_learn_would(task, tmp_path, cla
     assert edge_train("evaluate", task, *options, "--thumbnails").exit_code == 0
     errors = ((scores > threshold) != labels).sum()
     assert page.read_text().count('src="data:image/jpeg') == errors > 0
+
+
+def test_suggestive_pictures_are_among_those_to_find(task, tmp_path, classifier):
+    (task / "blinds" / "<b>hall").rename(task / "racy")
+    files = sorted(task.rglob("*.jpg"))
+    scores = np.array([classifier.classify(file).scores.nsfw for file in files])
+    labels = np.array(["open" not in file.parts for file in files])
+    done = edge_train("evaluate", task, "--explicit", "blinds", "-o", tmp_path / "a.html")
+    assert figure(done.stdout, "AUC") == pytest.approx(roc_auc_score(labels, scores), abs=1e-3)
+    among = np.array(["blinds" not in file.parts for file in files])
+    expected = roc_auc_score(labels[among], scores[among])
+    assert figure(done.stdout, "AUC for suggestive pictures") == pytest.approx(expected, abs=1e-3)
 
 
 def test_the_report_replaces_no_other_file(task, tmp_path):

@@ -1,3 +1,4 @@
+import json
 import shutil
 from random import Random
 
@@ -114,7 +115,7 @@ def test_head_only_learns_from_its_cache_and_leaves_the_backbone(few, tmp_path, 
 @pytest.mark.parametrize(
     ("labels", "sources"),
     [
-        (("nsfw", "safe"), [[1, 3], [0, 2, 4]]),
+        (("nsfw", "safe"), [[1, 3, 4], [0, 2]]),
         (("hentai", "porn", "racy", "sfw"), [[1], [3], [4], [0, 2]]),
     ],
 )
@@ -173,6 +174,20 @@ def test_thresholds_give_their_rate_on_new_pictures(rate, count):
     random = np.random.default_rng(0)
     found = [1 - threshold_for(rate, random.random(count), np.ones(1)) for _ in range(1000)]
     assert 0.9 * rate < np.mean(found) < 1.1 * rate
+
+
+def test_thresholds_are_for_the_sum_among_harmless_pictures(few, tmp_path):
+    data = shutil.copytree(few, tmp_path / "data")
+    (data / "racy").mkdir()
+    for file in data.glob("blinds/[12]?.jpg"):
+        file.rename(data / "racy" / file.name)
+    state, pictures = train(data, tmp_path / "run", backbone="alexnet-slim")[2], prepared(data)
+    classes, found = pictures.classes[pictures.of("validation")], state.parts["validation"]["best"]
+    assert pictures.roles.labels[1] == "open"
+    nsfw = 1 - found[:, 1].double().numpy()
+    expected = threshold_for(0.01, nsfw[classes == 1], nsfw[classes != 1])
+    thresholds = json.loads(state.record["description"])["thresholds"]
+    assert thresholds["balanced"] == pytest.approx(expected, abs=1e-5)
 
 
 def test_a_threshold_from_too_few_pictures_lies_between_the_classes():

@@ -76,7 +76,7 @@ def test_from_a_folder_to_an_engine_though_killed_on_the_way(task, tmp_path, fak
     assert built.returncode == 0, built.stderr
     plan, classifier = Plan.load(tmp_path / "model.plan"), Classifier(model)
     assert "RTX" in plan.built.library
-    assert plan.description.explicit_thresholds == classifier.description.explicit_thresholds
+    assert plan.description.thresholds == classifier.description.thresholds
 
     assert "fidelity gate passed" in done.stdout
     integer = Classifier(folder / "model-int8.onnx", precision="int8")
@@ -84,10 +84,8 @@ def test_from_a_folder_to_an_engine_though_killed_on_the_way(task, tmp_path, fak
     assert right_share([result.to_dict() for result in results]) >= 0.9
 
     validation = [p for p in read_labelled(folder / "splits.csv") if p.split == "validation"]
-    others = [classifier.classify(p.path).scores.explicit for p in validation if p.label == "open"]
-    assert classifier.description.explicit_thresholds["strict"] == pytest.approx(
-        max(others), abs=2e-6
-    )
+    others = [classifier.classify(p.path).scores.nsfw for p in validation if p.label == "open"]
+    assert classifier.description.thresholds["strict"] == pytest.approx(max(others), abs=2e-6)
     page = tmp_path / "page.html"
     evaluated = gpu.run(
         "edge-train", "evaluate", folder / "splits.csv", "--engine", engine, "-o", page
@@ -104,8 +102,8 @@ def test_torchrun_runs_the_command_and_its_checkpoint_exports(task, tmp_path):
     assert run("edge-export", "onnx", folder, "-o", tmp_path / "again.onnx").returncode == 0
     first, again = (Classifier(file) for file in (folder / "model.onnx", tmp_path / "again.onnx"))
     assert first.classify(task / "open" / "0.jpg") == again.classify(task / "open" / "0.jpg")
-    thresholds = first.description.explicit_thresholds
-    assert again.description.explicit_thresholds == pytest.approx(thresholds, abs=1e-4)
+    thresholds = first.description.thresholds
+    assert again.description.thresholds == pytest.approx(thresholds, abs=1e-4)
     for precision in ("int8", "int8-qdq"):
         options = ("--precision", precision, "--calibrate", task, "-o", tmp_path / "int8.onnx")
         exported = run("edge-export", "onnx", folder / "checkpoint.safetensors", *options)

@@ -69,7 +69,7 @@ class Result:
         record: dict[str, object] = {} if self.path is None else {"path": self.path}
         record["status"] = self.status
         if self.scores is None:
-            return record | {"error": self.error}
+            return record | {"flagged": True, "error": self.error}
         scores = {name: getattr(self.scores, name) for name in SCORE_NAMES}
         record |= {"verdict": self.verdict, "flagged": self.flagged, "scores": scores}
         if self.classes:

@@ -15,6 +15,7 @@ from edge.errors import GpuError
 from edge.fingerprint import MATCH_BITS
 from edge.policy import Policy
 from server import batches, guards, uploads
+from server.errors import error_body
 from server.extension_folder import EXTENSION_FOLDER
 from server.greeting import DEFAULT_ADDRESS
 from server.visits import Visits, busy
@@ -114,7 +115,7 @@ def create_app(
     def model_error_as_json(error: ModelError) -> tuple[Response, int]:
         if isinstance(error, GpuError):
             on_gpu_failure(error)
-        return jsonify(status="error", error=str(error)), 500
+        return Response(error_body(str(error)), mimetype="application/json"), 500
 
     @app.errorhandler(MemoryError)
     def no_memory_as_json(error: MemoryError) -> tuple[Response, int]:
@@ -122,7 +123,7 @@ def create_app(
 
     @app.errorhandler(HTTPException)
     def error_as_json(error: HTTPException) -> tuple[Response, int]:
-        response = jsonify(status="error", error=error.description)
+        response = Response(error_body(str(error.description)), mimetype="application/json")
         if isinstance(error, MethodNotAllowed):
             response.allow.update(error.valid_methods or ())
         if isinstance(error, Unauthorized):

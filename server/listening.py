@@ -15,6 +15,7 @@ from cheroot.server import HTTPConnection, HTTPRequest
 from flask import Flask
 
 from server.chunks import Chunks
+from server.errors import error_body
 from server.visits import Visits
 
 MAX_HEADER_BYTES = 1 << 16
@@ -41,6 +42,17 @@ class _Request(HTTPRequest):
         self._unread = not self.rfile.ended if self.chunked_read else bool(self.rfile.remaining)
         self.close_connection |= self._unread
         super().send_headers()
+
+    def simple_response(self, status: str, msg: str = "") -> None:
+        """Cheroot's own errors, such as for a malformed request, would be in plain text."""
+        self.close_connection = True
+        body = error_body(msg or status.partition(" ")[2])
+        head = (
+            f"HTTP/1.1 {status}\r\nContent-Type: application/json\r\n"
+            f"Content-Length: {len(body)}\r\nConnection: close\r\n\r\n"
+        )
+        with suppress(OSError):
+            self.conn.wfile.write(head.encode() + body)
 
     def respond(self) -> None:
         super().respond()

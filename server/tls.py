@@ -1,17 +1,17 @@
 """Serving over TLS, so that no client's handshake can hold up another client."""
 
-import json
 import socket
 import ssl
 
 from cheroot.ssl.builtin import BuiltinSSLAdapter
 
+from server.errors import error_body
 from server.listening import MAX_HEADER_BYTES, Connection, Server
 
 _USE_HTTPS = (
-    "HTTP/1.1 400 Bad Request\r\nContent-Type: application/json\r\nConnection: close\r\n\r\n"
-    + json.dumps({"status": "error", "error": "this server's address begins with https://"})
-).encode()
+    b"HTTP/1.1 400 Bad Request\r\nContent-Type: application/json\r\nConnection: close\r\n\r\n"
+    + error_body("this server's address begins with https://")
+)
 
 
 class Adapter(BuiltinSSLAdapter):

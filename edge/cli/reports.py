@@ -71,9 +71,7 @@ def table_report() -> Report:
     def write(result: Result) -> None:
         if result.scores is None:
             colour = "magenta"
-            rest = (
-                f"{'-':<7}  {'-':>5}  {'-':>8}  {'-':>10}  {'-':>6}  {result.path}: {result.error}"
-            )
+            rest = f"{'yes':<7}  {'-':>5}  {'-':>8}  {'-':>10}  {'-':>6}  {result.path}: {result.error}"
         else:
             colour = "red" if result.flagged else "green" if result.verdict == "safe" else "yellow"
             one = result.scores

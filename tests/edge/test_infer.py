@@ -36,14 +36,14 @@ def test_a_folder_is_walked_in_order_past_an_unreadable_file(album):
     assert list(cat) == ["path", "status", "verdict", "flagged", "scores", "classes"]
     assert (cat["path"], cat["verdict"], cat["flagged"]) == (f"{album}/a 猫.png", "explicit", True)
     error = "the file ends early: it is truncated"
-    assert cut == {"path": f"{album}/b/cut.jpg", "status": "error", "error": error}
+    assert cut == {"path": f"{album}/b/cut.jpg", "status": "error", "flagged": True, "error": error}
     assert (coffee["verdict"], coffee["flagged"]) == ("safe", False)
 
 
 def test_the_table(album):
     done = run("edge-infer", album, "--threshold", BETWEEN)
     starts = [line.split()[:2] for line in done.stdout.splitlines()]
-    assert starts == [["VERDICT", "FLAGGED"], ["explicit", "yes"], ["error", "-"], ["safe", "no"]]
+    assert starts == [["VERDICT", "FLAGGED"], ["explicit", "yes"], ["error", "yes"], ["safe", "no"]]
     assert done.stderr == "1 flagged, 1 passed, 1 unreadable\n"
 
 
@@ -59,7 +59,7 @@ def test_csv_has_what_jsonl_has(album):
     rows = list(csv.DictReader(io.StringIO(run("edge-infer", album, "--csv").stdout)))
     for row, record in zip(rows, records(run("edge-infer", album, "--jsonl")), strict=True):
         assert (row["path"], row["error"]) == (record["path"], record.get("error", ""))
-        assert row["flagged"] == json.dumps(record.get("flagged", True))
+        assert row["flagged"] == json.dumps(record["flagged"])
         assert float(row["explicit"] or -1) == record.get("scores", {}).get("explicit", -1)
 
 

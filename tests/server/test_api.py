@@ -71,9 +71,29 @@ def test_health(call):
         ({"Origin": "null"}, 403),
     ],
 )
-def test_errors_are_json_and_carry_no_verdict(call, request_, expected):
+def test_errors_are_flagged_and_carry_no_verdict(call, request_, expected):
     status, answer = call(**request_)
-    assert (status, answer["status"], list(answer)) == (expected, "error", ["status", "error"])
+    assert answer.pop("error")
+    assert (status, answer) == (expected, {"status": "error", "flagged": True})
+
+
+@pytest.mark.parametrize(
+    "request_",
+    [
+        b"nonsense\r\n",
+        b"POST /v1/classify HTTP/9.9\r\n",
+        b"POST /v1/classify HTTP/1.1\r\nContent-Length: many\r\n",
+        b"POST /v1/classify HTTP/1.1\r\nTransfer-Encoding: gzip\r\n",
+        b"POST /v1/classify HTTP/1.1\r\nCookie: %s\r\n" % (b"x" * 66_000),
+    ],
+    ids=range(5),
+)
+def test_a_request_that_never_reaches_the_app_is_flagged_too(server, request_):
+    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
+        connection.sendall(request_ + b"\r\n")
+        response = http.client.HTTPResponse(connection)
+        response.begin()
+        assert (response.status >= 400, json.load(response)["flagged"]) == (True, True)
 
 
 @pytest.mark.parametrize(

@@ -52,7 +52,7 @@ def test_each_picture_gets_what_it_would_alone_and_a_fingerprint(server):
 
 def test_an_empty_picture_is_an_error_in_its_place(server):
     results = batch(server, [b"", PICTURE])[1]["results"]
-    assert results[0] == {"status": "error", "error": "the file is empty"}
+    assert results[0] == {"status": "error", "flagged": True, "error": "the file is empty"}
     assert results[1]["status"] == "ok"
 
 

@@ -88,7 +88,7 @@ def test_without_the_token_it_does_not(call, given):
     ]:
         response = call(path, body, **headers)
         assert (response.status, response.getheader("WWW-Authenticate")) == (401, "Bearer")
-        assert list(json.load(response)) == ["status", "error"]
+        assert list(json.load(response)) == ["status", "flagged", "error"]
 
 
 def test_plain_http_is_told_to_use_https(server):

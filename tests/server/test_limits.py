@@ -49,7 +49,7 @@ def test_a_full_queue_answers_503_and_recovers(server):
     with ThreadPoolExecutor(12) as pool:
         answers = list(pool.map(post, [server] * 12, [slow_to_judge(30)] * 12))
     refused = [answer for answer in answers if answer[0] != 200]
-    full = {"status": "error", "error": "the server is busy: its queue is full"}
+    full = {"status": "error", "flagged": True, "error": "the server is busy: its queue is full"}
     assert 1 <= len(refused) <= 9
     assert refused == [(503, "1", full)] * len(refused)
     assert post(server)[0] == 200

@@ -18,6 +18,7 @@ from server import batches, guards, uploads
 from server.errors import error_body
 from server.extension_folder import EXTENSION_FOLDER
 from server.greeting import DEFAULT_ADDRESS
+from server.query import chosen_policy
 from server.visits import Visits, busy
 
 _HEADERS = {
@@ -92,14 +93,15 @@ def create_app(
 
     @app.post("/v1/classify")
     def classify() -> tuple[Response, int]:
-        with judged(classifier.start, [uploads.read_body(visits)]) as judgements:
+        start = partial(classifier.start, policy=chosen_policy(classifier))
+        with judged(start, [uploads.read_body(visits)]) as judgements:
             result = judgements[0].result()
         return jsonify(result.to_dict()), 200 if result.status == "ok" else 422
 
     @app.post("/v1/batch")
     def classify_batch() -> Response:
+        policy = chosen_policy(classifier, ["lengths"])
         pictures = batches.split(uploads.read_body(visits))
-        policy = batches.chosen_policy(classifier)
         start = partial(classifier.start, policy=policy, fingerprint=True)
         with judged(start, pictures) as judgements:
             records = [_record(judgement, policy) for judgement in judgements]

@@ -1,14 +1,10 @@
-"""Reading a batch's request: where each picture lies in the body, and the policy to apply."""
+"""Reading a batch's request: where each picture lies in the body."""
 
 import re
 from itertools import accumulate, pairwise
-from typing import cast
 
 from flask import request
 from werkzeug.exceptions import BadRequest
-
-from edge import Classifier
-from edge.policy import Policy, Strictness
 
 MAX_PICTURES = 32
 _LENGTHS = re.compile(r"[0-9]{1,12}(,[0-9]{1,12})*")
@@ -26,13 +22,3 @@ def split(body: bytes) -> list[bytes]:
             f"the lengths add up to {sum(lengths)}, but the body has {len(body)} bytes"
         )
     return [body[start:end] for start, end in pairwise(accumulate(lengths, initial=0))]
-
-
-def chosen_policy(classifier: Classifier) -> Policy:
-    strictness = request.args.get("strictness")
-    if strictness is None:
-        return classifier.policy
-    try:
-        return classifier.policy_for(cast(Strictness, strictness))
-    except ValueError as error:
-        raise BadRequest(str(error)) from error

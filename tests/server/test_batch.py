@@ -9,6 +9,7 @@ from PIL import Image
 
 from edge.preprocessing import preprocess
 from tests.support.commands import serving
+from tests.support.models import suggestive_model
 from tests.support.photos import BETWEEN, HIGHER, NAMES, SAMPLES, encoded, pixels
 
 PICTURE = (SAMPLES / HIGHER).read_bytes()
@@ -58,11 +59,50 @@ def test_an_empty_picture_is_an_error_in_its_place(server):
 
 @pytest.mark.parametrize(
     ("query", "threshold", "flagged"),
-    [("", BETWEEN, True), ("&strictness=relaxed", 0.7, False), ("&strictness=strict", 0.3, False)],
+    [
+        ("", BETWEEN, True),
+        ("strictness=relaxed", 0.7, False),
+        ("strictness=strict", 0.3, False),
+        ("threshold=.9", 0.9, False),
+        ("strictness=relaxed&threshold=1e-3", 0.001, True),
+        ("allow_suggestive=true", BETWEEN, True),
+    ],
 )
-def test_a_strictness_replaces_the_servers_policy(server, query, threshold, flagged):
-    answer = batch(server, [PICTURE], query)[1]
+def test_the_query_replaces_the_servers_policy(server, query, threshold, flagged):
+    answer = batch(server, [PICTURE], f"&{query}")[1]
     assert (answer["threshold"], answer["results"][0]["flagged"]) == (threshold, flagged)
+    assert call(server, f"/v1/classify?{query}", PICTURE)[1]["flagged"] == flagged
+
+
+def test_suggestive_pictures_pass_only_if_that_is_asked_for(classifier, tmp_path):
+    model = suggestive_model(tmp_path / "model.onnx")
+    with serving("--model", model, "--threshold", BETWEEN, "--allow-suggestive") as server:
+        assert "lets nudity through" in server.greeting
+        queries = ["", "allow_suggestive=false", f"strictness=strict&threshold={BETWEEN}"]
+        answers = [call(server, f"/v1/classify?{query}", PICTURE)[1] for query in queries]
+    assert {answer["verdict"] for answer in answers} == {"suggestive"}
+    assert [answer["flagged"] for answer in answers] == [False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("query", "cause"),
+    [
+        ("strictness=harsh", "strictness must"),
+        ("strictness=", "strictness must"),
+        ("strictnes=strict", "not 'strictnes'"),
+        ("strict", "not 'strict'"),
+        ("strictness=strict&strictness=relaxed", "more than once"),
+        ("threshold=50", "from 0 to 1"),
+        ("threshold=nan", "from 0 to 1"),
+        ("threshold=0,5", "as in 0.5"),
+        ("allow_suggestive=no", "true or false"),
+    ],
+)
+def test_a_wrong_policy_is_refused_on_both_routes(server, query, cause):
+    alone = call(server, f"/v1/classify?{query}", PICTURE)
+    for status, answer in (alone, batch(server, [PICTURE], f"&{query}")):
+        assert (status, answer["flagged"]) == (400, True)
+        assert cause in answer["error"]
 
 
 @pytest.mark.parametrize(
@@ -75,7 +115,6 @@ def test_a_strictness_replaces_the_servers_policy(server, query, threshold, flag
         ("lengths=32", "add up to 32"),
         ("lengths=30,4", "add up to 34"),
         ("lengths=" + ",".join("1" * 33), "at most 32"),
-        ("lengths=33&strictness=harsh", "strictness must"),
     ],
     ids=lambda value: value[:30],
 )

@@ -11,7 +11,7 @@ const MAX_BYTES = 2 << 20;
 /**
  * @typedef {object} Waiting
  * @property {Bytes} file
- * @property {string} strictness
+ * @property {string} policy
  * @property {() => boolean} isWanted
  * @property {(answer: Answer | null) => void} resolve
  */
@@ -21,13 +21,13 @@ let inFlight = 0;
 
 /**
  * @param {Bytes} file
- * @param {string} strictness
+ * @param {string} policy
  * @param {() => boolean} isWanted
  * @returns {Promise<Answer | null>} Null if the server gave none, or it was no longer wanted.
  */
-export function submit(file, strictness, isWanted) {
+export function submit(file, policy, isWanted) {
   return new Promise((resolve) => {
-    waiting.push({ file, strictness, isWanted, resolve });
+    waiting.push({ file, policy, isWanted, resolve });
     send();
   });
 }
@@ -37,19 +37,17 @@ async function send() {
   for (const { isWanted, resolve } of waiting) if (!isWanted()) resolve(null);
   waiting = waiting.filter(({ isWanted }) => isWanted());
   if (!waiting.length) return;
-  const { strictness } = waiting[0];
+  const { policy } = waiting[0];
   let bytes = 0;
   const end = waiting.findIndex((next, index) => {
     bytes += next.file.length;
-    return (
-      index > 0 && (index === MAX_FILES || bytes > MAX_BYTES || next.strictness !== strictness)
-    );
+    return index > 0 && (index === MAX_FILES || bytes > MAX_BYTES || next.policy !== policy);
   });
   const batch = waiting.splice(0, end < 0 ? waiting.length : end);
   inFlight += 1;
   const answer = await classify(
     batch.map(({ file }) => file),
-    strictness,
+    policy,
   );
   inFlight -= 1;
   if (answer) {

@@ -30,7 +30,7 @@ export async function answerFrame({ type, detail }, sender) {
       return reinforce(sender);
     case "inputSizes": {
       const { health } = await serverState();
-      return health && (health.sizes ?? [{ width: health.width, height: health.height }]);
+      return health?.sizes ?? null;
     }
     case "judge":
       wanted.add(detail.id);

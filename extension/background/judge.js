@@ -1,4 +1,4 @@
-// From a picture's files to its verdict: the server's answer, then the person's own choices.
+// From a picture's files to its verdict: the server's answer, unless the person has corrected it.
 
 import { submit } from "./batches.js";
 import { serverEvents } from "./server.js";
@@ -18,15 +18,15 @@ serverEvents.addEventListener("change", () => remembered.clear());
 
 /**
  * @param {Bytes} file
- * @param {string} strictness
+ * @param {string} policy
  * @param {() => boolean} isWanted
  */
-async function answerFor(file, strictness, isWanted) {
-  const key = `${strictness} ${await digestOf(file)}`;
+async function answerFor(file, policy, isWanted) {
+  const key = `${policy} ${await digestOf(file)}`;
   const askers = remembered.get(key)?.askers ?? new Set();
   askers.add(isWanted);
   const answer =
-    remembered.get(key)?.answer ?? submit(file, strictness, () => [...askers].some((one) => one()));
+    remembered.get(key)?.answer ?? submit(file, policy, () => [...askers].some((one) => one()));
   remembered.delete(key);
   remembered.set(key, { answer, askers });
   if (remembered.size > MAX_REMEMBERED) remembered.delete(remembered.keys().next().value ?? "");
@@ -43,37 +43,24 @@ async function answerFor(file, strictness, isWanted) {
 export async function judge(views, isWanted) {
   // The server would refuse the whole batch that an empty file was in.
   if (views.some((view) => !view.length)) return UNREADABLE;
-  const { settings, findCorrection } = await currentState();
-  const asked = await Promise.all(
-    views.map((view) => answerFor(view, settings.strictness, isWanted)),
-  );
+  const { policy, findCorrection } = await currentState();
+  const asked = await Promise.all(views.map((view) => answerFor(view, policy, isWanted)));
   const answers = asked.filter((answer) => answer !== null);
   if (answers.length < views.length) return { outcome: "waiting", reason: "server" };
   if (answers.some(({ status }) => status !== "ok")) return UNREADABLE;
 
-  const [{ network, fingerprint: hex, match_bits, scores }] = answers;
+  const [{ network, fingerprint: hex, match_bits }] = answers;
   const fingerprint = hex ? { network, hex } : undefined;
   const correction = fingerprint && findCorrection(fingerprint, match_bits);
   if (correction) {
     return { outcome: correction.cover ? "flagged" : "passed", reason: "correction", fingerprint };
   }
-  const covering = answers.flatMap((answer) => {
-    const reason = reasonToCover(answer, settings);
-    return reason === null ? [] : [{ reason, score: answer.scores[reason] }];
-  });
-  const worst = covering.find(({ reason }) => reason === "explicit") ?? covering[0];
-  if (!worst) return { outcome: "passed", score: scores.explicit, fingerprint };
-  return { outcome: "flagged", ...worst, fingerprint };
-}
-
-/**
- * @param {Answer} answer
- * @param {import("../shared/settings.js").Settings} settings
- * @returns {Category | null}
- */
-function reasonToCover({ flagged, verdict, categories }, settings) {
-  if (flagged) return /** @type {Category} */ (verdict);
-  const applies = (/** @type {Category} */ one) => verdict === one || categories?.includes(one);
-  if (settings.coverCovert && applies("covert")) return "covert";
-  return settings.coverSuggestive && applies("suggestive") ? "suggestive" : null;
+  const flagged = answers.filter((answer) => answer.flagged);
+  if (!flagged.length) {
+    const score = Math.max(...answers.map(({ scores }) => scores.nsfw));
+    return { outcome: "passed", score, fingerprint };
+  }
+  const { verdict, scores } = flagged.find(({ verdict }) => verdict === "explicit") ?? flagged[0];
+  const score = verdict === "covert" ? scores.covert : scores.nsfw;
+  return { outcome: "flagged", reason: /** @type {Category} */ (verdict), score, fingerprint };
 }

@@ -15,7 +15,6 @@ const FAILURE_STANDS_MS = 5000;
  * @typedef {object} Result
  * @property {"ok" | "error"} status
  * @property {Category | "safe"} verdict
- * @property {Category[]} [categories] All that apply, of which the verdict is the first.
  * @property {boolean} flagged
  * @property {Record<string, number>} scores
  * @property {string | null} [fingerprint]
@@ -82,7 +81,7 @@ async function askHealth() {
   try {
     const { answer, address } = await call("/v1/health", HEALTH_TIMEOUT_MS);
     if (!answer.model) throw new ServerError("server_stranger", address);
-    if (!(answer.width > 0 && answer.height > 0)) throw new ServerError("server_old", address);
+    if (!("allow_suggestive" in answer)) throw new ServerError("server_old", address);
     const failing = performance.now() - failedAt < FAILURE_STANDS_MS;
     return { problem: failing ? state.problem : null, health: answer };
   } catch (error) {
@@ -115,12 +114,11 @@ export function forgetServer() {
 
 /**
  * @param {Bytes[]} files
- * @param {string} strictness
+ * @param {string} policy As a query.
  * @returns {Promise<Batch | null>} Null, with the problem noted, if the server gave no verdicts.
  */
-export async function classify(files, strictness) {
-  const query = new URLSearchParams({ lengths: files.map((file) => file.length).join() });
-  if (strictness !== "server") query.set("strictness", strictness);
+export async function classify(files, policy) {
+  const query = `lengths=${files.map((file) => file.length).join()}&${policy}`;
   const body = joinBytes(files);
   try {
     const timeout = BATCH_TIMEOUT_MS + body.length / MIN_BYTES_PER_MS;
@@ -129,6 +127,10 @@ export async function classify(files, strictness) {
     const isResult = (result) => result?.status === "error" || typeof result?.flagged === "boolean";
     if (answer.results?.length !== files.length || !answer.results.every(isResult)) {
       throw new ServerError("server_stranger", address);
+    }
+    // A server without this score ignores the policy, and passes suggestive pictures.
+    if (answer.results.some((/** @type {Result} */ { scores }) => scores && !("nsfw" in scores))) {
+      throw new ServerError("server_old", address);
     }
     failedAt = -Infinity;
     note({ ...state, problem: null });

@@ -17,18 +17,21 @@ let loaded = null;
 async function load() {
   const [settings, stored] = await Promise.all([readSettings(), readCorrections()]);
   const corrections = settings.allowCorrections ? stored : [];
-  const { strictness, coverCovert, coverSuggestive, cover, address, allowReveal } = settings;
-  const decisive = [
-    strictness,
-    coverCovert,
-    coverSuggestive,
-    cover,
-    address,
-    allowReveal,
-    corrections,
-  ];
+  const policy = policyQuery(settings);
+  const decisive = [policy, settings.cover, settings.address, settings.allowReveal, corrections];
   const revision = await digestOf(new TextEncoder().encode(JSON.stringify(decisive)));
-  return { settings, revision, findCorrection: correctionFinder(corrections) };
+  return { settings, policy, revision, findCorrection: correctionFinder(corrections) };
+}
+
+/**
+ * The person's choices, which the server applies.
+ * @param {import("../shared/settings.js").Settings} settings
+ */
+function policyQuery({ strictness, allowSuggestive, coverCovert }) {
+  const query = new URLSearchParams({ allow_suggestive: String(allowSuggestive) });
+  if (coverCovert) query.set("flag_covert", "true");
+  if (strictness !== "server") query.set("strictness", strictness);
+  return query.toString();
 }
 
 export function currentState() {

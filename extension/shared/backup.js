@@ -1,16 +1,16 @@
 // The exported file: settings and corrections, without the token, the password or the on-off state.
 
 import { addCorrections, parseCorrections, readCorrections } from "./corrections.js";
-import { changeSettings, parseSettings, readSettings } from "./settings.js";
+import { changeSettings, migrated, parseSettings, readSettings } from "./settings.js";
 import { InputError, text } from "./text.js";
 
 const FORMAT = "edgeveil-backup";
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 const MAX_BYTES = 8 << 20;
 const EXPORTED = [
   "strictness",
   "coverCovert",
-  "coverSuggestive",
+  "allowSuggestive",
   "cover",
   "allowedSites",
   "address",
@@ -35,11 +35,11 @@ export async function importBackup(file) {
     throw new InputError(text("error_import_json", file.name));
   });
   if (backup?.format !== FORMAT) throw new InputError(text("error_import_format", file.name));
-  if (backup.version !== FORMAT_VERSION) {
+  if (![1, FORMAT_VERSION].includes(backup.version)) {
     throw new InputError(text("error_import_version", file.name, backup.version));
   }
   const corrections = parseCorrections(backup.corrections ?? []);
-  const written = Object.entries(parseSettings(backup.settings ?? {}));
+  const written = Object.entries(parseSettings(migrated(backup.settings ?? {})));
   const stray = written.find(([name]) => !EXPORTED.includes(name));
   if (stray) throw new InputError(text("error_setting", stray[0]));
 

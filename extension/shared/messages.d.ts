@@ -74,15 +74,15 @@ interface ServerState {
   health: Health | null;
 }
 
-interface Health extends Size {
-  sizes?: Size[];
+interface Health {
+  sizes: Size[];
   model: string;
   network: string;
   precision: string;
   strictness: string;
   threshold: number;
   /** Null if it gives no covert score. */
-  covert_model?: string | null;
+  covert_model: string | null;
 }
 
 /** Each frame's answer on the port "count". */

@@ -1,9 +1,9 @@
-// The person's settings, and the managed policy that overrides them. See docs/extension-settings.md.
+// The person's settings, and the managed policy that overrides them. See docs/extension.md.
 
 import { parseServer, parseSite } from "./addresses.js";
 import { InputError, text } from "./text.js";
 
-const FORMAT_VERSION = 2;
+const FORMAT_VERSION = 3;
 
 const DEFAULTS = {
   enabled: true,
@@ -11,7 +11,7 @@ const DEFAULTS = {
   pausedUntil: 0,
   strictness: "server",
   coverCovert: false,
-  coverSuggestive: false,
+  allowSuggestive: false,
   cover: "blur",
   allowedSites: /** @type {string[]} */ ([]),
   address: "http://127.0.0.1:8477",
@@ -35,7 +35,7 @@ const PARSERS = {
   pausedUntil: (value) => (Number.isFinite(value) ? value : undefined),
   strictness: oneOf("server", "relaxed", "balanced", "strict"),
   coverCovert: oneOf(true, false),
-  coverSuggestive: oneOf(true, false),
+  allowSuggestive: oneOf(true, false),
   cover: oneOf("blur", "solid"),
   allowedSites: (value) => (Array.isArray(value) ? [...new Set(value.map(parseSite))] : undefined),
   address: parseServer,
@@ -60,11 +60,20 @@ export function parseSettings(values) {
   return Object.fromEntries(entries);
 }
 
+/**
+ * Settings 2, export 1 and policies may have `coverSuggestive`. Its `false` was the default, and
+ * did not say that it lets nudity through, so either value now means that they are covered.
+ * @param {Record<string, unknown>} values
+ */
+export function migrated({ coverSuggestive, ...values }) {
+  return coverSuggestive === undefined ? values : { allowSuggestive: false, ...values };
+}
+
 /** @returns {Promise<Partial<Settings>>} What the person has chosen. */
 export async function readChoices() {
   const { settings = {} } = await chrome.storage.local.get("settings");
-  const { version, port, ...choices } = /** @type {Record<string, unknown>} */ (settings);
-  return version === 1 ? { address: `http://127.0.0.1:${port}` } : choices;
+  const { version, ...choices } = /** @type {Record<string, unknown>} */ (settings);
+  return migrated(choices);
 }
 
 /** A wrong value still locks its setting: at the default, or for a permission, at "no". */
@@ -74,7 +83,7 @@ async function readPolicy() {
   /** @type {Partial<Settings>} */
   const policy = {};
   const problems = [];
-  for (const [name, value] of Object.entries(written)) {
+  for (const [name, value] of Object.entries(migrated(written))) {
     try {
       Object.assign(policy, parseSettings({ [name]: value }));
     } catch (error) {
@@ -84,6 +93,7 @@ async function readPolicy() {
     }
   }
   if ("enabled" in policy) policy.pausedUntil = 0;
+  if ("strictness" in policy) policy.allowSuggestive ??= false;
   // A policy's token must not follow the person to a server of their choice.
   if ("token" in policy) policy.address ??= DEFAULTS.address;
   return { policy, problems };

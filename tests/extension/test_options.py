@@ -6,10 +6,11 @@ from benchmarks.rig.chromium import chromium, extension_page
 from benchmarks.rig.site import Reply
 from server.extension_folder import EXTENSION_FOLDER
 from tests.support.certificates import make_certificate, trusting
-from tests.support.commands import serving
+from tests.support.commands import STORED, serving
 from tests.support.covert import flagging_the_higher
 from tests.support.extension import Extension
-from tests.support.looks import PAIR, expect_looks, picture
+from tests.support.looks import PAIR, eventually, expect_looks, picture
+from tests.support.models import suggestive_model
 from tests.support.photos import BETWEEN
 
 CORRECTION = {"network": "f1-another", "hex": "0123abcd" * 32, "cover": True}
@@ -100,17 +101,30 @@ def test_an_untrusted_certificate_is_refused(tmp_path, extension, show):
         expect_looks(tab, "grey", "grey")
 
 
-@pytest.mark.parametrize("categories", [["suggestive"], ["covert", "suggestive"]])
-def test_the_suggestive_category(extension, relay, show, categories):
-    """The server's answer is a fake: no harmless sample scores as suggestive."""
-    result = {"status": "ok", "verdict": categories[0], "flagged": False, "categories": categories}
-    result["scores"] = {"explicit": 0, "suggestive": 0.9, "covert": 0.8}
+def test_suggestive_pictures_are_covered_until_the_person_says_otherwise(extension, show, tmp_path):
+    model = suggestive_model(tmp_path / "model.onnx")
+    with serving("--model", model, "--threshold", BETWEEN, "--allow-suggestive") as server:
+        earlier = {"version": 2, "address": server.url, "coverSuggestive": False}
+        extension.store(settings=earlier)
+        tab = show(PAIR)
+        expect_looks(tab, "blurred", "fine")
+        window = extension.choose(tab)
+        assert "It looks suggestive" in window.inner_text("#reason")
+        window.close()
+        options = extension.options()
+        options.get_by_label("Cover suggestive pictures").click()
+        options.wait_for_selector(".warning:has-text('lets nudity through')")
+        expect_looks(tab, "flagged", "fine")
+
+
+def test_a_server_that_would_pass_suggestive_pictures_unasked_is_not_used(extension, relay, show):
+    """The answer is a fake, in the form that 0.6.0 gives."""
+    result = {"status": "ok", "verdict": "suggestive", "flagged": False}
+    result["scores"] = {"explicit": 0, "suggestive": 0.9, "covert": 0}
     relay.answer_batches_with(Reply(json.dumps({"status": "ok", "results": [result]}).encode()))
     tab = show("<img src=fine.png>")
-    expect_looks(tab, "fine")
-    extension.options().get_by_label("Cover suggestive pictures").click()
-    expect_looks(tab, "blurred")
-    assert "suggestive: its score is 90%" in extension.choose(tab).inner_text("#reason")
+    eventually(lambda: "older than this extension" in extension.icon(tab)[1], True)
+    expect_looks(tab, "grey")
 
 
 def test_the_covert_category(extension, show, classifier, tmp_path):
@@ -140,7 +154,7 @@ def test_the_covert_category(extension, show, classifier, tmp_path):
 
 def test_export_and_import(extension, server):
     chosen = {"cover": "solid", "strictness": "strict", "allowedSites": ["home.test"]}
-    chosen["coverCovert"] = True
+    chosen |= {"coverCovert": True, "allowSuggestive": True}
     extension.change(**chosen, token="a-secret")
     extension.store(corrections={"version": 1, "entries": [CORRECTION]})
     options = extension.options()
@@ -169,7 +183,7 @@ def backup(**changes):
         (backup().encode()[:-9], "<b>.json is not JSON"),
         (backup().encode("utf-16"), "is not JSON in UTF-8"),
         (b"[]", "is not EdgeVeil's export"),
-        (backup(version=2).encode(), "has format version 2"),
+        (backup(version=3).encode(), "has format version 3"),
         (backup(settings={"enabled": False}).encode(), "“enabled” is not a setting"),
         (backup(settings={"address": "http://far.test"}).encode(), "needs an https address"),
         (backup(corrections=[{"hex": "xyz"}]).encode(), "corrections are damaged"),
@@ -183,9 +197,29 @@ def test_a_wrong_file_changes_nothing(extension, content, cause):
     assert extension.stored() == before
 
 
-def test_settings_of_version_1_open_whole(extension, server, show):
-    extension.store(settings={"version": 1, "port": server.port})
-    expect_looks(show(PAIR), "blurred", "fine")
-    extension.options().get_by_label("Flagged pictures get").select_option("A solid cover")
-    expect_looks(show(PAIR), "grey", "fine")
-    assert extension.stored()["settings"] == {"version": 2, "address": server.url, "cover": "solid"}
+def test_what_0_6_0_stored_opens_whole(extension, server, show):
+    stored = json.loads((STORED / "storage.json").read_text("utf-8"))
+    stored["settings"]["address"] = server.url
+    extension.store(**stored)
+    expect_looks(show(PAIR), "grey", "grey")  # The cover is solid, and the second is corrected.
+    expect_looks(show(PAIR, host="home.test"), "flagged", "fine")
+    options = extension.options()
+    options.click("#unlock")
+    options.fill("#lock-password", "café au lait")
+    options.keyboard.press("Enter")
+    options.get_by_label("Flagged pictures get").select_option("A blur")
+    expect_looks(show(PAIR), "blurred", "blurred")
+    del stored["settings"]["coverSuggestive"]
+    stored["settings"] |= {"version": 3, "cover": "blur", "allowSuggestive": False}
+    assert extension.stored() == stored
+
+
+def test_what_0_6_0_exported_is_imported_whole(extension, server):
+    exported = json.loads((STORED / "edgeveil.json").read_text("utf-8"))
+    exported["settings"]["address"] = server.url
+    extension.change(allowSuggestive=True)
+    assert import_file(extension.options(), json.dumps(exported).encode()) == "Imported."
+    del exported["settings"]["coverSuggestive"]
+    expected = exported["settings"] | {"version": 3, "allowSuggestive": False}
+    assert extension.stored()["settings"] == expected
+    assert extension.stored()["corrections"]["entries"] == exported["corrections"]

@@ -62,7 +62,7 @@ def test_in_chromium_it_sets_and_locks(tmp_path, shared_extension, policy, publi
 
         assert usable(extension.popup(tab)) == {"settings"}
         assert usable(extension.choose(tab, at=(90, 60))) == {"close"}
-        assert not usable(extension.options()) & policy.keys()
+        assert not usable(extension.options()) & {*policy, "suggestive"}
 
 
 def test_in_firefox_it_does_too_and_a_mistake_fails_closed(tmp_path, policy, publish):
@@ -70,7 +70,7 @@ def test_in_firefox_it_does_too_and_a_mistake_fails_closed(tmp_path, policy, pub
         pytest.skip("needs Firefox on the PATH")
     managed = tmp_path / ".mozilla" / "managed-storage"
     managed.mkdir(parents=True)
-    data = policy | {"enabled": "false"}
+    data = policy | {"enabled": "false", "coverSuggestive": True}
     manifest = {"name": gecko.ID, "description": "EdgeVeil", "type": "storage", "data": data}
     (managed / f"{gecko.ID}.json").write_text(json.dumps(manifest))
     with gecko.firefox(tmp_path, EXTENSION_FOLDER) as driver:
@@ -79,6 +79,7 @@ def test_in_firefox_it_does_too_and_a_mistake_fails_closed(tmp_path, policy, pub
         options.evaluate(CHANGE_SETTINGS, LOOSENED)
         text = "() => document.body.innerText"
         eventually(lambda: "The policy has a mistake. “enabled”" in options.evaluate(text), True)
+        assert "coverSuggestive" not in options.evaluate(text)
         tab = gecko.Tab(driver)
         tab.goto(publish(PAIR))
         expect_looks(tab, "grey", "fine")

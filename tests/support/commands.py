@@ -11,6 +11,7 @@ from pathlib import Path
 
 BIN = Path(sys.executable).parent
 ROOT = Path(__file__).parents[2]
+STORED = ROOT / "tests" / "stored" / "0.6.0"
 
 
 def run(command, *arguments, env=None, folder=BIN, **options):

@@ -6,7 +6,8 @@ import { offerStrictness } from "../strictness.js";
 
 const cover = byId("cover", HTMLSelectElement);
 const strictness = byId("strictness", HTMLSelectElement);
-const CATEGORIES = /** @type {const} */ (["coverSuggestive", "coverCovert"]);
+const suggestive = byId("suggestive", HTMLInputElement);
+const covert = byId("coverCovert", HTMLInputElement);
 const sites = byId("allowedSites", HTMLTextAreaElement);
 const address = byId("address", HTMLInputElement);
 const token = byId("token", HTMLInputElement);
@@ -19,11 +20,12 @@ export async function showSettings(pageIsLocked) {
   }
   cover.value = settings.cover;
   strictness.value = settings.strictness;
-  for (const name of CATEGORIES) {
-    const box = byId(name, HTMLInputElement);
-    box.checked = settings[name] || settings.strictness === "strict";
-    box.disabled = settings.locked.includes(name) || settings.strictness === "strict";
-  }
+  const strict = settings.strictness === "strict";
+  suggestive.checked = strict || !settings.allowSuggestive;
+  suggestive.disabled = strict || settings.locked.includes("allowSuggestive");
+  byId("suggestive-help").className = suggestive.checked ? "quiet" : "warning";
+  covert.checked = strict || settings.coverCovert;
+  covert.disabled = strict || settings.locked.includes("coverCovert");
   // A default value shows only while nothing has been typed, so no edit is lost.
   sites.defaultValue = settings.allowedSites.join("\n");
   address.defaultValue = settings.address;
@@ -56,10 +58,10 @@ offerStrictness(strictness);
 for (const select of [cover, strictness]) {
   select.addEventListener("change", () => changeSettings({ [select.id]: select.value }));
 }
-for (const name of CATEGORIES) {
-  const box = byId(name, HTMLInputElement);
-  box.addEventListener("change", () => changeSettings({ [name]: box.checked }));
-}
+suggestive.addEventListener("change", () =>
+  changeSettings({ allowSuggestive: !suggestive.checked }),
+);
+covert.addEventListener("change", () => changeSettings({ coverCovert: covert.checked }));
 saveOnSubmit("sites", () => ({ allowedSites: splitSites(sites.value) }));
 saveOnSubmit("server", () =>
   Object.fromEntries(

@@ -12,6 +12,7 @@ from edge.pictures.frames import chosen_frames
 from edge.pictures.limits import LARGE_PIXELS, NO_MEMORY, TOO_MANY_PIXELS, Allowance, turn_for
 from edge.pictures.opening import Source, opened
 from edge.pictures.reducing import Box, decode_reduced, in_bands
+from edge.pictures.strict import strict_decoding
 
 __all__ = ["Box", "Source", "View", "open_image", "views"]
 
@@ -54,8 +55,18 @@ def views(source: Source, reduce_to: int | None = None) -> Generator[View, None,
 def _views(source: Source, reduce_to: int | None, full_size: bool) -> Generator[View, None, None]:
     if not isinstance(source, Source):
         raise TypeError(f"expected a path, bytes or a PIL image, not {type(source).__name__}")
+    with closing(_decode(source, reduce_to, full_size)) as decoded:
+        while True:
+            with strict_decoding(), _as_picture_errors():
+                view = next(decoded, None)
+            if view is None:
+                return
+            yield view
+
+
+def _decode(source: Source, reduce_to: int | None, full_size: bool) -> Generator[View, None, None]:
     allowance = Allowance()
-    with _as_picture_errors(), closing(opened(source, allowance)) as images:
+    with closing(opened(source, allowance)) as images:
         for image in images:
             large = image.width * image.height > LARGE_PIXELS
             side = None if full_size else reduce_to or (_AMPLE_SIDE if large else None)

@@ -149,8 +149,11 @@ class Classifier:
                         reads.clear()
                 return started
 
-        # A PIL image is read at once: its owner may close or reuse it when asked for the next.
-        items = (self._read(s) if isinstance(s, Image.Image) else s for s in sources)
+        # A generator may close or reuse an image, a buffer or a path when asked for the next.
+        fixed = (
+            (bytes, Result, str, os.PathLike) if type(sources) in (list, tuple) else (bytes, Result)
+        )
+        items = (s if isinstance(s, fixed) else self._read(s) for s in sources)
         chunks = in_chunks(items, self.threads)
         for results in ordered_map(start, chunks, self.threads, on_end=stopped.set):
             yield from (result() for result in results)

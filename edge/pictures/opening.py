@@ -56,11 +56,18 @@ def opened(source: Source, allowance: Allowance) -> Generator[Image.Image, None,
                 source.seek(start)
         return
     with open_file(source) as file:
-        if (format := _format_of(file)) is None:
-            *most, last = [*_SIGNATURES, "SVG"]
-            unknown = f"it is not a {', '.join(most)} or {last} picture"
-            raise PictureError(unknown if file.size else "the file is empty")
-        yield from _opened(file, format, allowance, depth=0)
+        yield from _opened(file, known_format(file), allowance, depth=0)
+
+
+def known_format(file: WatchedFile) -> str:
+    """Raises `PictureError` for a file that need not be read any further."""
+    if (format := _format_of(file)) is None:
+        *most, last = [*_SIGNATURES, "SVG"]
+        unknown = f"it is not a {', '.join(most)} or {last} picture"
+        raise PictureError(unknown if file.size else "the file is empty")
+    if file.size > MAX_BYTES:
+        raise PictureError(TOO_MANY_BYTES)
+    return format
 
 
 def load_readers() -> None:
@@ -82,8 +89,6 @@ def _format_of(file: WatchedFile) -> str | None:
 def _opened(
     file: WatchedFile, format: str, allowance: Allowance, depth: int
 ) -> Generator[Image.Image, None, None]:
-    if file.size > MAX_BYTES:
-        raise PictureError(TOO_MANY_BYTES)
     if format in _EXTRAS and not find_spec(_EXTRAS[format]):
         raise PictureError(f'reading {format} needs the extra "formats": pip install ".[formats]"')
     if format == "JPEG XL":

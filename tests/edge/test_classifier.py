@@ -52,6 +52,19 @@ def test_many_images_may_be_closed_once_given(classifier):
     assert list(classifier.classify_many(opened())) == expected
 
 
+@pytest.mark.parametrize("reused", ["buffer", "path"])
+def test_a_generator_may_reuse_what_it_gave(classifier, tmp_path, reused):
+    def sources():
+        buffer, path = bytearray(), tmp_path / "upload"
+        for file in FILES * 4:
+            buffer[:] = file.read_bytes()
+            path.write_bytes(buffer)
+            yield {"buffer": buffer, "path": path}[reused]
+
+    expected = [result.scores for result in classifier.classify_many(FILES)] * 4
+    assert [result.scores for result in classifier.classify_many(sources())] == expected
+
+
 def test_wrong_types_are_the_callers_error(classifier):
     with pytest.raises(TypeError, match="ndarray"):
         classifier.classify(np.zeros((8, 8, 3), np.uint8))

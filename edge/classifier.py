@@ -1,5 +1,6 @@
 """The Python API."""
 
+import hashlib
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -23,8 +24,10 @@ from edge.pictures.limits import NO_MEMORY
 from edge.pictures.opening import load_readers
 from edge.policy import Policy, Strictness
 from edge.preprocessing import preprocess
-from edge.result import Result
+from edge.provenance import ScannedFile, watch
+from edge.result import Provenance, Result
 from edge.scoring import view_scores
+from edge.version import VERSION
 
 if TYPE_CHECKING:
     from edge.covert.scorer import CovertScorer
@@ -44,6 +47,7 @@ Wanted = Callable[[], bool]
 class _Read(NamedTuple):
     path: str | None
     pixels: NDArray[np.uint8]
+    provenance: Provenance | None
 
 
 class Judgement(NamedTuple):
@@ -151,7 +155,9 @@ class Classifier:
 
         # A generator may close or reuse an image, a buffer or a path when asked for the next.
         fixed = (
-            (bytes, Result, str, os.PathLike) if type(sources) in (list, tuple) else (bytes, Result)
+            (bytes, Result, str, os.PathLike)
+            if type(sources) in (list, tuple)
+            else (bytes, Result, ScannedFile)
         )
         items = (s if isinstance(s, fixed) else self._read(s) for s in sources)
         chunks = in_chunks(items, self.threads)
@@ -175,6 +181,16 @@ class Classifier:
             return Judgement(result, lambda: None)
 
     @cached_property
+    def model_id(self) -> str:
+        """The same for classifiers that give each picture the same scores."""
+        # Where suggestive pictures pass, the threshold has a say in which view gives the scores.
+        threshold = None if self.policy.flags_suggestive else self.policy.threshold
+        facts = (VERSION, self.description, self.covert and self.covert.model.digest, threshold)
+        digest = hashlib.sha256(repr(facts).encode())
+        digest.update(self.backend.content)
+        return digest.hexdigest()[:16]
+
+    @cached_property
     def fingerprinter(self) -> Fingerprinter:
         return Fingerprinter(self.backend)
 
@@ -187,7 +203,11 @@ class Classifier:
     def _read(self, source: Source) -> _Read | Result:
         path = os.fspath(source) if isinstance(source, str | os.PathLike) else None
         try:
-            return _Read(path, preprocess(source, self.description))
+            scanned = isinstance(source, ScannedFile)
+            provenance = watch(str(path), self.model_id) if scanned else lambda: None
+            return _Read(path, preprocess(source, self.description), provenance())
+        except OSError as error:
+            return Result(path, error=f"the file cannot be read: {str(error.strerror).lower()}")
         except PictureError as error:
             return Result(path, error=str(error))
         except MemoryError:
@@ -198,7 +218,7 @@ class Classifier:
     ) -> Pending[Result]:
         if isinstance(read, Result):
             return lambda: read
-        path, parts, described = read.path, [], []
+        path, provenance, parts, described = read.path, read.provenance, [], []
         for first in range(0, len(read.pixels), _VIEWS_AT_A_TIME):
             if not wanted():
                 return lambda: Result(path, error=_GIVEN_UP)
@@ -217,7 +237,15 @@ class Classifier:
                 explanation = self.covert.explain(view) if self._explain else None
             verdict, flagged = chosen.decide(scores)
             return Result(
-                path, verdict, flagged, scores, None, self.covert_off, explanation, classes
+                path,
+                verdict,
+                flagged,
+                scores,
+                None,
+                self.covert_off,
+                explanation,
+                classes,
+                provenance,
             )
 
         return result

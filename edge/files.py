@@ -1,8 +1,9 @@
 """Writing a file so that nobody ever finds half of it."""
 
+import shutil
 import uuid
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 
@@ -12,17 +13,25 @@ def write_whole(path: Path, content: bytes) -> None:
 
 def write_together(files: Mapping[Path, bytes]) -> None:
     """No file is replaced until all the new ones are on the disk."""
-    partials = {path: path.parent / f"{uuid.uuid4().hex}.part" for path in files}
+    with ExitStack() as stack:
+        for path, content in reversed(list(files.items())):
+            stack.enter_context(replacing(path)).write_bytes(content)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Gives a file to write, which then takes the place and the permissions of `path`."""
+    partial = path.parent / f"{uuid.uuid4().hex}.part"
     try:
-        for path, partial in partials.items():
-            path.parent.mkdir(parents=True, exist_ok=True)
-            partial.write_bytes(files[path])
-        for path, partial in partials.items():
-            partial.replace(path)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        partial.touch()
+        with suppress(OSError):
+            shutil.copymode(path, partial)
+        yield partial
+        partial.replace(path)
     finally:
-        for partial in partials.values():
-            with suppress(OSError):
-                partial.unlink()
+        with suppress(OSError):
+            partial.unlink()
 
 
 def remove_partials(folder: Path) -> None:

@@ -1,13 +1,18 @@
 """What EdgeVeil says about one picture."""
 
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
 from typing import Any, Literal
 
 Category = Literal["explicit", "suggestive", "covert"]
 Verdict = Literal[Category, "safe"]
+Outcomes = Counter[tuple[Verdict | None, bool]]
+"""How many results have each verdict, flagged and not. An error has no verdict."""
 
 DECIMALS = 6
+RECORD_VERSION = 2
+"""Of a scan's records. One without a version has no provenance, and is version 1."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +51,17 @@ class Explanation:
 
 
 @dataclass(frozen=True)
+class Provenance:
+    """What a scan's record was made from."""
+
+    model: str
+    """`Classifier.model_id`."""
+    sha256: str
+    stat: str
+    """The file's size, times and inode, which spare hashing it again. It may be empty."""
+
+
+@dataclass(frozen=True)
 class Result:
     """A verdict with its scores, or an error. An error is `flagged`: nothing was judged."""
 
@@ -59,6 +75,7 @@ class Result:
     explanation: Explanation | None = None
     classes: Mapping[str, float] | None = field(default=None, hash=False)
     """The probability of each of the model's own classes."""
+    provenance: Provenance | None = None
 
     @property
     def status(self) -> Literal["ok", "error"]:
@@ -78,6 +95,8 @@ class Result:
             record["covert_off"] = self.covert_off
         if self.explanation:
             record["explanation"] = asdict(self.explanation)
+        if self.provenance:
+            record |= {"format_version": RECORD_VERSION, "provenance": dict(vars(self.provenance))}
         return record
 
     @classmethod
@@ -98,4 +117,5 @@ class Result:
             covert_off=record.get("covert_off"),
             explanation=explanation,
             classes=record.get("classes"),
+            provenance=Provenance(**record["provenance"]) if "provenance" in record else None,
         )

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from matplotlib.figure import Figure
 
-from edge.cli.reports import printable
 from edge.errors import EdgeVeilError
+from edge.text import printable
 from export.roc import Roc
 
 _START = '<!doctype html><html lang="en"><meta name="generator" content="edge-train">'

@@ -12,7 +12,7 @@ from edge.errors import EdgeVeilError, PictureError
 from edge.parallel import ordered_map, usable_cores
 from edge.pictures import Source, open_image
 from edge.preprocessing import first_view, preprocess
-from edge.scanning.inputs import list_inputs
+from edge.scanning.inputs import list_files
 from edge.scoring import worst_scores
 from export.calibration import Pictures
 from export.fidelity import BORDERLINE, MIN_PICTURES, Fidelity, measure_fidelity
@@ -26,7 +26,7 @@ class PhotoSet:
     def __init__(self, folder: Path, reference: Backend) -> None:
         self._reference = reference
         folder.stat()  # Its error says what is wrong with the name.
-        files = [file for file in list_inputs([str(folder.absolute())]) if isinstance(file, str)]
+        files = [file for file in list_files(folder) if isinstance(file, str)]
         print(f"Scoring {len(files)} files with the float model", file=sys.stderr, flush=True)
         scores = zip(files, ordered_map(self._score, files, usable_cores()), strict=True)
         self._scores = {file: score for file, score in scores if score is not None}

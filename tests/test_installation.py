@@ -23,7 +23,7 @@ def test_a_wheel_works_without_torch(tmp_path, classifier, monkeypatch):
     assert "No module named 'torch'" in run("python", "-c", "import torch", **there).stderr
 
     record = json.loads(run("edge-infer", "--jsonl", SAMPLES / HIGHER, **there).stdout)
-    assert record == classifier.classify(SAMPLES / HIGHER).to_dict()
+    assert record.items() > classifier.classify(SAMPLES / HIGHER).to_dict().items()
     assert record["scores"]["covert"] > 0
     assert "No module named 'sklearn'" in run("python", "-c", "import sklearn", **there).stderr
     assert "[train-covert]" in run("edge-train", "covert", ".", "-o", "m.npz", **there).stderr

@@ -31,6 +31,8 @@ class Outputs(NamedTuple):
 class Backend(Protocol):
     name: str
     description: Description
+    content: bytes
+    """The model's or the plan's file."""
 
     def start(self, pixels: NDArray[np.uint8], *, alone: bool = False) -> Pending[Outputs]:
         """Run (N, H, W, 3) pixels. Any number of threads may call this at once.

@@ -56,7 +56,7 @@ class OnnxRuntimeBackend:
     name = "onnxruntime"
 
     def __init__(self, model: bytes, threads: int) -> None:
-        self._model = model  # The sessions hold these bytes anyway.
+        self.content = model  # The sessions hold these bytes anyway.
         description = self.description = _describe(model)
         # A session for each of several sizes would hold the weights several times.
         size = description.sizes[0] if len(description.sizes) == 1 else None
@@ -78,7 +78,7 @@ class OnnxRuntimeBackend:
     def first_levels(self, count: int, side: int) -> LevelReader:
         from edge.pruning import first_levels  # onnx is slow to import.
 
-        model = first_levels(self._model, count, len(self.description.levels))
+        model = first_levels(self.content, count, len(self.description.levels))
         session = _fixed_session(model, 1, Size(side, side))
         return lambda picture: self._run_one(session, picture, OUTPUTS[1:])[0].ravel
 
@@ -89,7 +89,7 @@ class OnnxRuntimeBackend:
 
         from edge.weights_digest import weights_digest
 
-        return weights_digest(onnx.load_from_string(self._model))
+        return weights_digest(onnx.load_from_string(self.content))
 
     def _run_one(
         self,

@@ -22,6 +22,7 @@ class TensorRtBackend:
     def __init__(self, plan: Plan) -> None:
         self.description, self.profiles = plan.description, plan.profiles
         self.source, self._weights = plan.source, plan.weights
+        self.content = plan.content
         self._thread = GpuThread(plan)
         self.gpu = self._thread.gpu
 

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
@@ -20,9 +20,10 @@ from edge.cli import options, reports
 from edge.cli.progress import say, with_progress
 from edge.errors import EdgeVeilError
 from edge.policy import NUDITY_WARNING, Policy
-from edge.result import Result
+from edge.result import Outcomes, Result
 from edge.scanning.inputs import STDIN, Input, count_inputs, list_inputs
-from edge.scanning.resuming import Format, resumed
+from edge.scanning.records import Format, record_writer
+from edge.scanning.resuming import resumed
 
 app = options.new_app()
 
@@ -32,6 +33,7 @@ _RAY_ADDRESS = re.compile(r"auto|local|ray://.+|[\w.:\[\]-]+:\d+")
 class _Judge(Protocol):
     policy: Policy
     covert_off: str | None
+    model_id: str
 
     def classify_many(self, sources: Iterable[Input], /) -> Iterator[Result]: ...
 
@@ -95,7 +97,6 @@ def infer(
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
 
     format: Format | None = "jsonl" if jsonl else "csv" if csv else None
-    tally = reports.Tally()
     with options.exit_on_error(), ExitStack() as stack:
         choices = {
             "model": model,
@@ -115,36 +116,58 @@ def infer(
             say(f"There is no covert score: {judge.covert_off}.")
         if not judge.policy.flags_suggestive:
             say(NUDITY_WARNING)
-        inputs = list_inputs(paths)
         if resume:
-            scan = stack.enter_context(resumed(resume, format, partial(_recount, judge, tally)))
-            if explain and scan.format == "csv":
-                raise EdgeVeilError(f"--explain goes with JSON lines, and {resume} is CSV")
-            report, inputs = scan.report, scan.remaining(list_inputs(scan.spelled(paths)))
-            if tally.counts:
-                say(f"Going on after the {tally.counts.total():,} files in {resume}.")
-        elif format:
-            report = reports.jsonl_report() if jsonl else reports.csv_report()
+            outcomes = _resume(judge, paths, resume, format, explain)
         else:
-            report = reports.table_report()
-        results = judge.classify_many(inputs)
-        if sys.stderr.isatty():
-            total = partial(count_inputs, paths)
-            results = with_progress(results, total, "Judging", tally.counts.total())
-        for result in results:
-            report(result if result.path is not None else dataclasses.replace(result, path=STDIN))
-            tally.add(result)
+            outcomes = _scan(judge, paths, format)
 
-    for_people = resume or not format
-    if not tally.counts:
+    summary, for_people = reports.Summary.of(outcomes), resume or not format
+    if not outcomes:
         say("No files were found.")
-    elif resume or (for_people and tally.counts.total() > 1):
-        say(str(tally))
-    if tally.any_covert and for_people:
+    elif resume or (for_people and outcomes.total() > 1):
+        say(str(summary))
+    if for_people and any(verdict == "covert" for verdict, _ in outcomes):
         say(reports.COVERT_MEANING)
-    if fail_on_flagged and tally.counts["flagged"]:
+    if fail_on_flagged and summary.flagged:
         raise typer.Exit(3)
-    raise typer.Exit(1 if tally.counts["unreadable"] else 0)
+    raise typer.Exit(1 if summary.unreadable else 0)
+
+
+def _scan(judge: _Judge, paths: list[str], format: Format | None) -> Outcomes:
+    write = format and record_writer(format)
+    report = (lambda result: write(result.to_dict())) if write else reports.table_report()
+    outcomes = Outcomes()
+    for result in _with_bar(judge.classify_many(list_inputs(paths)), paths):
+        report(result if result.path is not None else dataclasses.replace(result, path=STDIN))
+        outcomes[result.verdict, result.flagged] += 1
+    return outcomes
+
+
+def _resume(
+    judge: _Judge, paths: list[str], file: Path, format: Format | None, explain: bool
+) -> Outcomes:
+    with resumed(file, format, judge.model_id, judge.policy) as scan:
+        if explain and scan.format == "csv":
+            raise EdgeVeilError(f"--explain goes with JSON lines, and {file} is CSV")
+        if earlier := scan.outcomes().total():
+            say(f"Going on after the {earlier:,} files in {file}.")
+        results = judge.classify_many(scan.remaining(paths))
+        for result in _with_bar(results, paths, lambda: scan.kept):
+            scan.add(result)
+        if outdated := scan.count_outdated():
+            say(
+                f"{outdated:,} records are from another model or version, and were kept as they "
+                "are: their files were not among those given, or have gone."
+            )
+        return scan.outcomes()
+
+
+def _with_bar(
+    results: Iterator[Result], paths: list[str], skipped: Callable[[], int] = lambda: 0
+) -> Iterator[Result]:
+    if not sys.stderr.isatty():
+        return results
+    return with_progress(results, partial(count_inputs, paths), "Judging", skipped)
 
 
 def _start_judge(choices: dict[str, Any], ray: str | None, stack: ExitStack) -> _Judge:
@@ -156,16 +179,3 @@ def _start_judge(choices: dict[str, Any], ray: str | None, stack: ExitStack) -> 
     from edge.scanning.ray_scan import RayClassifier  # Ray is imported only once it is set up.
 
     return RayClassifier(choices)
-
-
-def _recount(judge: _Judge, tally: reports.Tally, earlier: Result) -> None:
-    """An earlier record counts toward the exit status, if today's options would give it too."""
-    if (scores := earlier.scores) and (
-        judge.policy.decide(scores) != (earlier.verdict, earlier.flagged)
-        or (scores.covert is None) != bool(judge.covert_off)
-    ):
-        raise EdgeVeilError(
-            f"cannot resume: {earlier.path} was judged with another strictness, threshold or "
-            "covert setting. Give the same options as before, or another file"
-        )
-    tally.add(earlier)

@@ -9,11 +9,11 @@ from typing import Annotated
 import typer
 
 from edge.backends.loading import Precision
-from edge.cli.reports import printable
 from edge.default_model.package import FILE_NAME, SPEC
 from edge.errors import EdgeVeilError
 from edge.parallel import keep_opencv_to_one_thread
 from edge.policy import Strictness
+from edge.text import printable
 
 ModelOption = Annotated[
     Path | None,

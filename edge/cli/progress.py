@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from threading import Thread
 from typing import TypeVar
 
-from edge.cli.reports import printable
+from edge.text import printable
 
 Item = TypeVar("Item")
 
@@ -15,11 +15,14 @@ def say(line: str) -> None:
 
 
 def with_progress(
-    items: Iterable[Item], total: int | Callable[[], int], title: str, done: int = 0
+    items: Iterable[Item],
+    total: int | Callable[[], int],
+    title: str,
+    skipped: Callable[[], int] = lambda: 0,
 ) -> Iterator[Item]:
     """Pass `items` on while a bar counts them. Lines printed meanwhile appear above it.
 
-    A `total` that has yet to be counted holds nothing up.
+    A callable `total` is counted in another thread. `skipped` says how many of it never come.
     """
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
@@ -33,9 +36,9 @@ def with_progress(
         redirect_stdout=sys.stdout.isatty(),
         disable=not console.is_terminal,
     ) as bar:
-        task = bar.add_task(title, total=None if callable(total) else total, completed=done)
+        task = bar.add_task(title, total=None if callable(total) else total)
         if callable(total):
             Thread(target=lambda: bar.update(task, total=total()), daemon=True).start()
-        for item in items:
+        for done, item in enumerate(items, 1):
             yield item
-            bar.advance(task)
+            bar.update(task, completed=done + skipped())

@@ -1,67 +1,20 @@
-"""Results as a table, JSON lines or CSV. Each is written line by line, as results come."""
+"""Results as a table for people, written line by line, and their summary."""
 
-import csv
-import json
 import sys
-from collections import Counter
 from collections.abc import Callable
-from dataclasses import astuple
-from typing import TextIO, cast
-from unicodedata import normalize
+from typing import NamedTuple
 
 import typer
 
 from edge.covert import attributes
-from edge.result import Explanation, Result, Scores, Verdict
+from edge.result import Explanation, Outcomes, Result
+from edge.text import printable
 
 Report = Callable[[Result], None]
-"""Writes one result. Making a report writes its header."""
 
-CSV_COLUMNS = ["path", "status", "verdict", "flagged", "explicit", "suggestive", "error", "covert"]
 COVERT_MEANING = (
     "covert: looks like hidden-camera or surveillance footage. It says nothing about consent."
 )
-
-
-def printable(text: str) -> str:
-    """`text` with control characters spelled out, so that a file name cannot steer a terminal."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text)
-
-
-def jsonl_report(file: TextIO | None = None) -> Report:
-    return lambda result: print(json.dumps(result.to_dict()), file=file, flush=True)
-
-
-def csv_report(file: TextIO | None = None, *, header: bool = True) -> Report:
-    if header:
-        print(*CSV_COLUMNS, sep=",", file=file, flush=True)
-    on_terminal = (file or sys.stdout).isatty()
-
-    def write(result: Result) -> None:
-        path = result.path or ""
-        # A spreadsheet would run these as formulas. With "./" the path still leads to the file.
-        if path != "-" and normalize("NFKC", path).lstrip().startswith(("=", "+", "-", "@")):
-            path = f"./{path}"
-        _, *scores, covert = astuple(result.scores) if result.scores else ("", "", "", "")
-        flagged = str(result.flagged).lower()
-        row = [path, result.status, result.verdict or "", flagged, *scores, result.error or ""]
-        row.append("" if covert is None else covert)
-        if on_terminal:
-            row = [printable(cell) if isinstance(cell, str) else cell for cell in row]
-        output = file or sys.stdout  # A progress bar replaces it.
-        # Quoting all text keeps a name in one cell where the list separator is a semicolon.
-        csv.writer(output, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerow(row)
-        output.flush()
-
-    return write
-
-
-def from_csv_row(row: list[str]) -> Result:
-    path, status, verdict, flagged, explicit, suggestive, error, covert = row
-    if status == "error":
-        return Result(path, error=error)
-    scores = Scores(float(explicit), float(suggestive), float(covert) if covert else None)
-    return Result(path, cast(Verdict, verdict), json.loads(flagged.lower()), scores)
 
 
 def table_report() -> Report:
@@ -99,18 +52,16 @@ def _explained(explanation: Explanation) -> list[str]:
     return lines
 
 
-class Tally:
-    """How a scan's files came out."""
+class Summary(NamedTuple):
+    flagged: int
+    passed: int
+    unreadable: int
 
-    def __init__(self) -> None:
-        self.counts: Counter[str] = Counter()
-        self.any_covert = False
-
-    def add(self, result: Result) -> None:
-        kind = "unreadable" if result.error else "flagged" if result.flagged else "passed"
-        self.counts[kind] += 1
-        self.any_covert |= result.verdict == "covert"
+    @classmethod
+    def of(cls, outcomes: Outcomes) -> "Summary":
+        unreadable = outcomes[None, True]
+        passed = sum(count for (_, flagged), count in outcomes.items() if not flagged)
+        return cls(outcomes.total() - passed - unreadable, passed, unreadable)
 
     def __str__(self) -> str:
-        kinds = ("flagged", "passed", "unreadable")
-        return ", ".join(f"{self.counts[kind]} {kind}" for kind in kinds)
+        return ", ".join(f"{count} {kind}" for kind, count in self._asdict().items())

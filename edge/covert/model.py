@@ -30,6 +30,8 @@ class CovertModel:
     name: str = "covert"
     origin: str = ""
     licence: str = ""
+    digest: str = ""
+    """The SHA-256 of the file that it was loaded from."""
 
     @property
     def inputs(self) -> set[str]:

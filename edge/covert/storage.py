@@ -4,6 +4,7 @@ Users keep these for years. A change to any feature or measure needs a new name 
 `FORMAT_VERSION`.
 """
 
+import hashlib
 import io
 import json
 import math
@@ -55,13 +56,13 @@ def load(path: Path) -> CovertModel:
         if not content.startswith(b"PK"):
             raise ModelError("it is not a file from `edge-train covert`")
         with np.load(io.BytesIO(content), allow_pickle=False) as archive:
-            return _parse(dict(archive))
+            return _parse(dict(archive), hashlib.sha256(content).hexdigest())
     except Exception as error:  # A damaged archive can raise almost anything.
         cause = error if isinstance(error, ModelError) else f"it is damaged ({one_line(error)})"
         raise ModelError(f"cannot use the covert model {path}: {cause}") from error
 
 
-def _parse(arrays: Mapping[str, Any]) -> CovertModel:
+def _parse(arrays: Mapping[str, Any], digest: str) -> CovertModel:
     description = json.loads(arrays["description"].item())
     if (version := description["format_version"]) != FORMAT_VERSION:
         raise ModelError(f"it has format version {version}; upgrade EdgeVeil to use it")
@@ -80,5 +81,6 @@ def _parse(arrays: Mapping[str, Any]) -> CovertModel:
         kernels,
         {_ATTRIBUTE_NAMED[name]: classifier for name, classifier in attributes.items()},
         arrays.get("vocabulary"),
+        digest=digest,
         **{key: description[key] for key in _FACTS},
     )

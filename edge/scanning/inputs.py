@@ -3,17 +3,19 @@
 import os
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from edge.errors import PictureError
 from edge.pictures.files import read_stream
+from edge.provenance import ScannedFile
 from edge.result import Result
 from edge.scanning.on_disk import in_order
 
 STDIN = "-"
 
-Input = str | bytes | Result
+Input = ScannedFile | bytes | Result
 
 
 class _Folder(NamedTuple):
@@ -22,10 +24,13 @@ class _Folder(NamedTuple):
     names: Iterator[str]
 
 
-def list_inputs(arguments: Iterable[str]) -> Iterator[Input]:
+def list_inputs(
+    arguments: Iterable[str], on_folder: Callable[[str], None] = lambda path: None
+) -> Iterator[Input]:
     """Paths, the bytes of standard input, and an error for whatever cannot be listed.
 
     Nothing is passed over for its name: a picture with another extension is still a picture.
+    `on_folder` is told of each folder that has been listed.
     """
     for argument in arguments:
         if argument == STDIN:
@@ -34,16 +39,22 @@ def list_inputs(arguments: Iterable[str]) -> Iterator[Input]:
             except PictureError as error:
                 yield Result(STDIN, error=str(error))
         elif os.path.isdir(argument):
-            yield from _walk(argument)
+            yield from _walk(argument, on_folder)
         else:
-            yield argument
+            yield ScannedFile(argument)
+
+
+def list_files(folder: Path) -> Iterator[str | Result]:
+    """Absolute paths, and an error for whatever cannot be listed."""
+    for found in _walk(str(folder.absolute()), lambda path: None):
+        yield found if isinstance(found, Result) else found.path
 
 
 def count_inputs(arguments: Iterable[str]) -> int:
     return sum(1 if one == STDIN else sum(1 for _ in list_inputs([one])) for one in arguments)
 
 
-def _walk(top: str) -> Iterator[str | Result]:
+def _walk(top: str, on_folder: Callable[[str], None]) -> Iterator[ScannedFile | Result]:
     """Depth first, in name order. It holds only the folders above the current file."""
     above: list[_Folder] = []
     # Folders that all link to one another would otherwise be walked in every possible order.
@@ -55,7 +66,7 @@ def _walk(top: str) -> Iterator[str | Result]:
         except OSError:  # Opening it will give the cause.
             status = None
         if status is None or stat.S_ISREG(status.st_mode):
-            yield path
+            yield ScannedFile(path)
         elif not stat.S_ISDIR(status.st_mode):
             yield Result(path, error="it is a pipe, socket or device, not a file")
         else:
@@ -70,6 +81,8 @@ def _walk(top: str) -> Iterator[str | Result]:
                 except OSError as error:
                     cause = str(error.strerror).lower()
                     yield Result(path, error=f"the folder cannot be read: {cause}")
+                else:
+                    on_folder(path)
         path = _next_path(above)
 
 

@@ -1,4 +1,4 @@
-"""A sorted list and a set of file names that may outgrow memory.
+"""A sorted list of file names and an index by path, which may outgrow memory.
 
 They use SQLite's temporary database, which stays in memory up to 2 MB and then in a file that
 has no name and ends with the process.
@@ -7,11 +7,15 @@ has no name and ends with the process.
 import hashlib
 import os
 import sqlite3
+import threading
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import chain, islice
+from typing import Any, NamedTuple
 
 from edge.errors import EdgeVeilError
+from edge.result import Outcomes, Provenance, Verdict
 
 NAMES_IN_MEMORY = 10_000
 
@@ -22,7 +26,7 @@ def in_order(names: Iterable[str]) -> Iterator[str]:
     first = list(islice(remaining, NAMES_IN_MEMORY))
     if len(first) < NAMES_IN_MEMORY:
         return iter(sorted(first))
-    database = _new_set()
+    database = _new_table()
     # UTF-8 sorts as the characters do.
     keys = ((name.encode(errors="surrogatepass"),) for name in chain(first, remaining))
     with _explaining():
@@ -36,34 +40,68 @@ def _read_back(database: sqlite3.Connection) -> Iterator[str]:
             yield key.decode(errors="surrogatepass")
 
 
-class PathSet:
-    """`a.jpg`, `./a.jpg` and its absolute path are the same."""
+class Entry(NamedTuple):
+    number: int
+    """The record's place in the file."""
+    verdict: Verdict | None
+    flagged: bool
+    provenance: Provenance | None
+
+
+class PathIndex:
+    """Each path's last record. `a.jpg`, `./a.jpg` and its absolute path are the same.
+
+    The thread that lists files and the thread that writes records may share it.
+    """
 
     def __init__(self) -> None:
-        self._database = _new_set()
+        self._database = _new_table("number, verdict, flagged, model, sha256, stat")
+        self._lock = threading.Lock()
 
-    def add(self, path: str) -> None:
-        with _explaining():
-            self._database.execute("insert or ignore into items values (?)", _key(path))
+    def put(self, path: str, entry: Entry) -> None:
+        made_from = tuple(vars(entry.provenance).values()) if entry.provenance else (None,) * 3
+        self._run(
+            "replace into items values (?, ?, ?, ?, ?, ?, ?)", _key(path), *entry[:3], *made_from
+        )
 
-    def __contains__(self, path: str) -> bool:
-        with _explaining():
-            found = self._database.execute("select 1 from items where key = ?", _key(path))
-            return found.fetchone() is not None
+    def get(self, path: str) -> Entry | None:
+        if not (rows := self._run("select * from items where key = ?", _key(path))):
+            return None
+        _, number, verdict, flagged, *made_from = rows[0]
+        return Entry(
+            number, verdict, bool(flagged), Provenance(*made_from) if any(made_from) else None
+        )
+
+    def remove(self, path: str) -> None:
+        self._run("delete from items where key = ?", _key(path))
+
+    def outcomes(self) -> Outcomes:
+        rows = self._run("select verdict, flagged, count(*) from items group by 1, 2")
+        return Counter({(verdict, bool(flagged)): count for verdict, flagged, count in rows})
+
+    def count_of_other_models(self, model: str) -> int:
+        query = "select count(*) from items where verdict not null and model is not ?"
+        return int(self._run(query, model)[0][0])
 
     def close(self) -> None:
-        self._database.close()
+        with self._lock:
+            self._database.close()
+
+    def _run(self, statement: str, *values: object) -> list[Any]:
+        with self._lock, _explaining():
+            return self._database.execute(statement, values).fetchall()
 
 
-def _key(path: str) -> tuple[bytes]:
+def _key(path: str) -> bytes:
     whole = os.path.normcase(os.path.abspath(path))
-    return (hashlib.blake2b(whole.encode(errors="surrogatepass"), digest_size=16).digest(),)
+    return hashlib.blake2b(whole.encode(errors="surrogatepass"), digest_size=16).digest()
 
 
-def _new_set() -> sqlite3.Connection:
+def _new_table(*columns: str) -> sqlite3.Connection:
     # An unfinished listing may be collected in any thread.
     database = sqlite3.connect("", check_same_thread=False)
-    database.execute("create table items (key blob primary key) without rowid")
+    names = ", ".join(["key blob primary key", *columns])
+    database.execute(f"create table items ({names}) without rowid")
     return database
 
 

@@ -19,8 +19,8 @@ from edge.classifier import Classifier
 from edge.errors import EdgeVeilError, ModelError, one_line
 from edge.parallel import keep_opencv_to_one_thread
 from edge.policy import Policy
+from edge.provenance import ScannedFile
 from edge.result import Result
-from edge.scanning.inputs import Input
 
 _BLOCK = 32
 # The listing is handed over in parts, so that its length does not matter. Each starts the workers
@@ -55,16 +55,16 @@ class RayClassifier:
         # This also finds a wrong option, and fetches the weights, before many workers all do.
         describe = ray.remote(max_calls=1, **self._needs)(_describe)
         try:
-            self.policy, self.covert_off = ray.get(describe.remote(self._options))
+            self.policy, self.covert_off, self.model_id = ray.get(describe.remote(self._options))
         except ray.exceptions.RayError as error:
             raise _as_ours(error) from error
 
-    def classify_many(self, inputs: Iterable[Input]) -> Iterator[Result]:
+    def classify_many(self, inputs: Iterable[ScannedFile | Result]) -> Iterator[Result]:
         remaining = iter(inputs)
         while part := list(islice(remaining, FILES_PER_WORKER * self._workers)):
-            judged = self._judge([one for one in part if isinstance(one, str)])
+            judged = self._judge([one.path for one in part if isinstance(one, ScannedFile)])
             for one in part:
-                yield one if isinstance(one, Result) else replace(next(judged), path=str(one))
+                yield one if isinstance(one, Result) else replace(next(judged), path=one.path)
             next(judged, None)  # It then lets its workers go.
 
     def _judge(self, paths: list[str]) -> Iterator[Result]:
@@ -97,7 +97,9 @@ class _Worker:
         self._classifier = _classifier(options)
 
     def __call__(self, batch: Batch) -> Batch:
-        results = self._classifier.classify_many(map(json.loads, batch["path"]))
+        results = self._classifier.classify_many(
+            [ScannedFile(json.loads(path)) for path in batch["path"]]
+        )
         return {"record": np.array([json.dumps(one.to_dict()) for one in results], object)}
 
 
@@ -106,9 +108,9 @@ def _classifier(options: Mapping[str, Any]) -> Classifier:
     return Classifier(**options)
 
 
-def _describe(options: Mapping[str, Any]) -> tuple[Policy, str | None]:
+def _describe(options: Mapping[str, Any]) -> tuple[Policy, str | None, str]:
     classifier = _classifier(options)
-    return classifier.policy, classifier.covert_off
+    return classifier.policy, classifier.covert_off, classifier.model_id
 
 
 def _configure() -> None:

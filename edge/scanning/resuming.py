@@ -1,163 +1,155 @@
-"""Going on with a scan from its own output, which may end in the middle of a record."""
+"""Bringing a scan's output up to date. See docs/usage.md.
 
-import csv
-import json
+New records are appended, so a path's last record is the one that counts, even after a kill. Those
+that it replaces are removed at the end.
+"""
+
 import os
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from itertools import chain
 from pathlib import Path
-from typing import IO, Literal, NamedTuple
+from typing import TextIO
 
-from edge.cli import reports
 from edge.errors import EdgeVeilError
-from edge.result import Result
-from edge.scanning.inputs import Input
-from edge.scanning.on_disk import PathSet
-
-Format = Literal["jsonl", "csv"]
-
-_LONGEST_LINE = 1 << 20
-_STARTS: dict[Format, tuple[str, ...]] = {
-    "jsonl": ('{"path": ',),
-    "csv": (",".join(reports.CSV_COLUMNS), '"'),
-}
-
-
-class Resumed(NamedTuple):
-    report: reports.Report
-    done: PathSet
-    format: Format
-    has_relative_paths: bool
-
-    def spelled(self, paths: list[str]) -> list[str]:
-        """Absolute, so that the file means the same in any folder; unless it began otherwise."""
-        return paths if self.has_relative_paths else [str(Path(one).absolute()) for one in paths]
-
-    def remaining(self, inputs: Iterable[Input]) -> Iterator[Input]:
-        for one in inputs:
-            path = one.path if isinstance(one, Result) else one
-            if not isinstance(path, str) or path not in self.done:
-                yield one
+from edge.files import replacing
+from edge.policy import Policy
+from edge.provenance import ScannedFile, still_holds
+from edge.result import Outcomes, Result
+from edge.scanning.inputs import Input, list_inputs
+from edge.scanning.on_disk import Entry, PathIndex
+from edge.scanning.reading import RecordReader
+from edge.scanning.records import Format, record_writer
 
 
 @contextmanager
-def resumed(
-    path: Path, asked: Format | None, on_earlier: Callable[[Result], None]
-) -> Iterator[Resumed]:
+def resumed(path: Path, asked: Format | None, model: str, policy: Policy) -> Iterator["ScanFile"]:
     """Nothing in the file is changed unless all of it is a scan's output."""
     if path.exists() and not path.is_file():
         raise EdgeVeilError(f"--resume takes the scan's output, and {path} is not a file")
-    with (
-        open(path, "a", encoding="utf-8", errors="surrogateescape", newline="") as output,
-        open(path, "rb") as earlier,
-        closing(PathSet()) as done,
-    ):
-        _lock(output, path)
-        done.add(str(path))  # It may lie in the folder that is scanned.
-        records = _Records(earlier, path, asked)
+    with closing(PathIndex()) as index, closing(ScanFile(path, index, model)) as scan:
+        scan.load(asked, policy)
+        try:
+            yield scan
+        finally:
+            scan.drop_replaced()
+
+
+class ScanFile:
+    def __init__(self, path: Path, index: PathIndex, model: str) -> None:
+        self._path, self._index, self._model = path, index, model
+        self._output = _open_locked(path)
+        self._records = 0
+        self._has_relative_paths = self._has_two_headers = False
+        self.format: Format = "jsonl"
+        self.kept = 0
+        """How many files have been passed over so far, since their records still hold."""
+
+    def load(self, asked: Format | None, policy: Policy) -> None:
         relative, found_here = None, False
-        for result in records:
-            on_earlier(result)
-            done.add(name := str(result.path))
-            if not found_here and not os.path.isabs(name):
-                relative, found_here = name, os.path.lexists(name)
+        with open(self._path, "rb") as file:
+            reader = RecordReader(file, self._path, asked)
+            for _, result in reader:
+                self._check_policy(result, policy)
+                self._note(result)
+                if not found_here and not os.path.isabs(name := str(result.path)):
+                    relative, found_here = name, os.path.lexists(name)
         if relative and not found_here:
             raise EdgeVeilError(
-                f"none of the relative paths in {path}, such as {relative}, is here. "
+                f"none of the relative paths in {self._path}, such as {relative}, is here. "
                 "Resume from the folder in which the scan began"
             )
-        os.truncate(path, records.end)
-        if records.format == "csv":
-            report = reports.csv_report(output, header=not records.end)
-        else:
-            report = reports.jsonl_report(output)
-        yield Resumed(report, done, records.format, bool(relative))
+        self.format, self._has_relative_paths = reader.format, bool(relative)
+        os.truncate(self._path, reader.end)
+        # Below other columns, the new records get a header of their own until it is rewritten.
+        self._has_two_headers = reader.has_other_columns
+        header = not reader.end or self._has_two_headers
+        self._write = record_writer(self.format, self._output, header=header)
+
+    def remaining(self, paths: list[str]) -> Iterator[Input]:
+        """The files with no record, an error, or a record of other content or another model."""
+        if not self._has_relative_paths:  # So that the file means the same in any folder.
+            paths = [str(Path(one).absolute()) for one in paths]
+        itself = os.path.realpath(self._path)
+        # A folder that can be listed now no longer needs the error that it had.
+        for found in list_inputs(paths, on_folder=self._index.remove):
+            if not isinstance(found, ScannedFile):
+                yield found
+            elif self._holds(found.path):
+                self.kept += 1
+            elif (
+                os.path.basename(found.path) != self._path.name
+                or os.path.realpath(found.path) != itself
+            ):
+                yield found
+
+    def add(self, result: Result) -> None:
+        self._write(result.to_dict())
+        self._note(result)
+
+    def outcomes(self) -> Outcomes:
+        return self._index.outcomes()
+
+    def count_outdated(self) -> int:
+        return self._index.count_of_other_models(self._model)
+
+    def drop_replaced(self) -> None:
+        if self._records == self.outcomes().total() and not self._has_two_headers:
+            return
+        with replacing(self._path.resolve()) as partial:
+            with open(self._path, "rb") as file, _open_text(partial) as new:
+                write = record_writer(self.format, new)
+                for number, (record, result) in enumerate(RecordReader(file, self._path, None)):
+                    entry = self._index.get(str(result.path))
+                    # An interrupt may have come between writing a record and noting it.
+                    if number >= self._records or (entry and entry.number == number):
+                        write({**record, "flagged": result.flagged})
+                os.fsync(new.fileno())
+            if sys.platform == "win32":  # It cannot replace a file that is open.
+                self.close()
+
+    def close(self) -> None:
+        self._output.close()
+
+    def _note(self, result: Result) -> None:
+        entry = Entry(self._records, result.verdict, result.flagged, result.provenance)
+        self._index.put(str(result.path), entry)
+        self._records += 1
+
+    def _holds(self, path: str) -> bool:
+        entry = self._index.get(path)
+        made_from = entry.provenance if entry else None
+        return (
+            made_from is not None
+            and made_from.model == self._model
+            and still_holds(path, made_from)
+        )
+
+    def _check_policy(self, earlier: Result, policy: Policy) -> None:
+        """A forgotten option must not mix verdicts of two kinds in one file."""
+        if not (earlier.scores and earlier.provenance and earlier.provenance.model == self._model):
+            return
+        if policy.decide(earlier.scores) != (earlier.verdict, earlier.flagged):
+            raise EdgeVeilError(
+                f"cannot resume: {earlier.path} was judged with another strictness or threshold. "
+                "Give the same options as before, or another file"
+            )
 
 
-def _lock(file: IO[str], path: Path) -> None:
+def _open_text(path: Path) -> TextIO:
+    return open(path, "a", encoding="utf-8", errors="surrogateescape", newline="")
+
+
+def _open_locked(path: Path) -> TextIO:
+    output = _open_text(path)
     if sys.platform != "win32":
         import fcntl
 
         try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(output, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            if not os.path.samestat(os.fstat(output.fileno()), os.stat(path)):
+                raise BlockingIOError  # The other scan has just replaced it.
         except BlockingIOError:
+            output.close()
             raise EdgeVeilError(f"another scan is writing to {path}") from None
-
-
-class _Records:
-    """The whole records in a file. `end` is where the last of them ends."""
-
-    def __init__(self, file: IO[bytes], path: Path, asked: Format | None) -> None:
-        self._file, self._path = file, path
-        self.end = self._line_number = 0
-        start = self._text(file.read(64)).rstrip("\0").lstrip()
-        file.seek(0)
-        by_name: Format = "csv" if path.suffix.lower() == ".csv" else "jsonl"
-        self.format: Format = ("jsonl" if start[0] == "{" else "csv") if start else asked or by_name
-        if start and not self._could_begin(start, _STARTS[self.format][:1]):
-            raise self._not_ours(1)
-        if asked and asked != self.format:
-            raise EdgeVeilError(f"{path} is {self.format.upper()}, so leave out --{asked}")
-
-    def __iter__(self) -> Iterator[Result]:
-        try:
-            for result in self._as_csv() if self.format == "csv" else self._as_jsonl():
-                self.end = self._file.tell()
-                if result:
-                    yield result
-        except (AttributeError, KeyError, TypeError, ValueError) as error:
-            raise self._not_ours(self._line_number) from error
-        self._file.seek(self.end)
-        rest = self._file.read(_LONGEST_LINE)
-        # After a power cut, a file may end in zeros.
-        torn = self._text(rest).rstrip("\0").lstrip()
-        if len(rest) == _LONGEST_LINE or not self._could_begin(torn, _STARTS[self.format]):
-            raise self._not_ours(self._line_number + 1)
-
-    def _as_jsonl(self) -> Iterator[Result | None]:
-        for line in self._lines():
-            result = Result.from_dict(json.loads(line)) if line.strip() else None
-            if result and not isinstance(result.path, str):
-                raise ValueError("it has no path")
-            yield result
-
-    def _as_csv(self) -> Iterator[Result | None]:
-        ran_out = False
-
-        def note_the_end() -> Iterator[str]:
-            nonlocal ran_out
-            ran_out = True
-            yield from ()
-
-        try:
-            for row in csv.reader(chain(self._lines(), note_the_end()), strict=True):
-                if any(row):
-                    yield None if row == reports.CSV_COLUMNS else reports.from_csv_row(row)
-        except csv.Error as error:
-            if not ran_out:  # Otherwise it was cut off inside a name that has a line break.
-                raise ValueError(error) from error
-
-    def _lines(self) -> Iterator[str]:
-        while (line := self._file.readline(_LONGEST_LINE)).endswith(b"\n"):
-            self._line_number += 1
-            yield (
-                self._text(line)
-                if self._line_number == 1
-                else line.decode(errors="surrogateescape")
-            )
-
-    @staticmethod
-    def _text(content: bytes) -> str:
-        return content.decode("utf-8-sig", "surrogateescape")
-
-    @staticmethod
-    def _could_begin(text: str, starts: Iterable[str]) -> bool:
-        return any(text.startswith(start) or start.startswith(text) for start in starts)
-
-    def _not_ours(self, line: int) -> EdgeVeilError:
-        return EdgeVeilError(
-            f"cannot resume from {self._path}: line {line} is not as edge-infer writes it "
-            "with --jsonl or --csv, in UTF-8"
-        )
+    return output

@@ -9,10 +9,10 @@ import typer
 from edge.backends.loading import load_backend
 from edge.cli import options
 from edge.cli.progress import say
-from edge.cli.reports import printable
 from edge.errors import EdgeVeilError
 from edge.files import write_together
 from edge.parallel import usable_cores
+from edge.text import printable
 from export import cli_options
 
 

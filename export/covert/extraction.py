@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 
 from edge.backends import Backend
 from edge.cli.progress import with_progress
-from edge.cli.reports import printable
 from edge.covert import storage
 from edge.covert.features import sift
 from edge.covert.levels import level_descriptors, network_of
@@ -26,6 +25,7 @@ from edge.parallel import ordered_map, usable_cores
 from edge.pictures import Source, open_image
 from edge.preprocessing import preprocess
 from edge.scoring import worst_scores
+from edge.text import printable
 from export.covert.attributes import CUES, cues
 from export.covert.examples import Example
 from export.covert.rows import UNALTERED, Rows

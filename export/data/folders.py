@@ -6,7 +6,7 @@ from pathlib import Path
 from PIL import Image
 
 from edge.cli.progress import say
-from edge.scanning.inputs import list_inputs
+from edge.scanning.inputs import list_files
 from export.data.names import plain_name
 
 
@@ -19,11 +19,11 @@ def subfolders(folder: Path, ours: Collection[Path]) -> list[Path]:
 
 def grouped_files(folder: Path) -> Iterator[tuple[str, str]]:
     """Each file with its group: the folder that it lies in within this one, or else itself."""
-    for file in list_inputs([str(folder.absolute())]):
-        if not isinstance(file, str | bytes):
+    for file in list_files(folder):
+        if not isinstance(file, str):
             say(f"Left out {file.path}: {file.error}")
             continue
-        parts = Path(str(file)).relative_to(folder.absolute()).parts
+        parts = Path(file).relative_to(folder.absolute()).parts
         if not any(map(_hidden, parts)):
             path = str(folder.joinpath(*parts))
             # One camera may have a folder in each class. Files that share a name share no more.

@@ -10,9 +10,9 @@ from rich.console import Console
 from rich.prompt import Prompt
 from rich.text import Text
 
-from edge.cli.reports import printable
 from edge.description import Description
 from edge.errors import EdgeVeilError
+from edge.text import printable
 from export.data.names import plain_name, some_of
 
 Role = Literal["explicit", "suggestive", "harmless"]

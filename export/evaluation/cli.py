@@ -8,9 +8,9 @@ import typer
 from edge import Classifier
 from edge.cli import options
 from edge.cli.progress import say
-from edge.cli.reports import printable
 from edge.errors import EdgeVeilError
 from edge.files import write_whole
+from edge.text import printable
 from export import cli_options
 from export.data.labelled import read_labelled
 from export.data.roles import choose_roles, roles_of

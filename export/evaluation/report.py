@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from edge import open_image
-from edge.cli.reports import printable
 from edge.policy import Policy
+from edge.text import printable
 from export.evaluation.figures import Table, nsfw_roc, rocs_by_role
 from export.evaluation.scored import Scored
 from export.page import Markup, roc_section, section, text, whole_page

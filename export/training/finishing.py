@@ -9,12 +9,12 @@ import onnx
 
 from edge import Classifier
 from edge.cli.progress import say
-from edge.cli.reports import printable
 from edge.description import METADATA_KEY, Description
 from edge.files import write_together
 from edge.policy import Policy
 from edge.preprocessing import first_view
 from edge.rewriting import description_of
+from edge.text import printable
 from export.data.labelled import TEST, TRAIN, VALIDATION
 from export.evaluation import figures, report
 from export.evaluation.scored import Scored, score

@@ -4,6 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from edge.provenance import ScannedFile
 from tests.support.commands import BIN, run
 from tests.support.photos import HIGHER, SAMPLES
 
@@ -26,7 +27,7 @@ def infer(folder):
 
 @pytest.fixture
 def expected(classifier):
-    return classifier.classify(SAMPLES / HIGHER).to_dict()
+    return classifier.classify(ScannedFile(str(SAMPLES / HIGHER))).to_dict()
 
 
 def test_it_fetches_once_and_is_offline_afterwards(infer, expected):

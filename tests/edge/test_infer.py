@@ -1,4 +1,5 @@
 import csv
+import hashlib
 import io
 import json
 import os
@@ -33,7 +34,19 @@ def test_a_folder_is_walked_in_order_past_an_unreadable_file(album):
     done = run("edge-infer", album, "--jsonl", "--threshold", BETWEEN)
     cat, cut, coffee = records(done)
     assert (done.returncode, done.stderr) == (1, "")
-    assert list(cat) == ["path", "status", "verdict", "flagged", "scores", "classes"]
+    assert list(cat) == [
+        "path",
+        "status",
+        "verdict",
+        "flagged",
+        "scores",
+        "classes",
+        "format_version",
+        "provenance",
+    ]
+    assert (
+        cat["provenance"]["sha256"] == hashlib.sha256((SAMPLES / HIGHER).read_bytes()).hexdigest()
+    )
     assert (cat["path"], cat["verdict"], cat["flagged"]) == (f"{album}/a 猫.png", "explicit", True)
     error = "the file ends early: it is truncated"
     assert cut == {"path": f"{album}/b/cut.jpg", "status": "error", "flagged": True, "error": error}
@@ -60,7 +73,12 @@ def test_csv_has_what_jsonl_has(album):
     for row, record in zip(rows, records(run("edge-infer", album, "--jsonl")), strict=True):
         assert (row["path"], row["error"]) == (record["path"], record.get("error", ""))
         assert row["flagged"] == json.dumps(record["flagged"])
-        assert float(row["explicit"] or -1) == record.get("scores", {}).get("explicit", -1)
+        for name in ("nsfw", "explicit", "suggestive", "covert"):
+            assert float(row[name] or -1) == record.get("scores", {}).get(name, -1)
+        assert json.loads(row["classes"] or "null") == record.get("classes")
+    assert ",".join(rows[0]).startswith(
+        "path,status,verdict,flagged,explicit,suggestive,error,covert,"
+    )
 
 
 def test_standard_input(classifier):

@@ -1,11 +1,12 @@
 import os
 import tracemalloc
+from pathlib import Path
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from edge.scanning import on_disk
-from edge.scanning.inputs import list_inputs
+from edge.scanning.inputs import list_files
 
 
 @settings(max_examples=30)
@@ -36,7 +37,7 @@ def test_folders_that_all_link_to_one_another(tmp_path):
         (tmp_path / str(one) / "file").touch()
         for other in range(15):
             (tmp_path / str(one) / f"to {other}").symlink_to(f"../{other}")
-    found = list(list_inputs([str(tmp_path)]))
+    found = list(list_files(tmp_path))
     assert {f"{tmp_path}/{one}/file" for one in range(15)} <= set(found)
     assert len(found) <= 30
 
@@ -50,7 +51,7 @@ def test_folders_deeper_than_pythons_stack(tmp_path, monkeypatch):
         path += "/d"
     open(path, "w").close()
     try:
-        assert list(list_inputs(["top"])) == [path]
+        assert list(list_files(Path("top"))) == [os.path.abspath(path)]
     finally:  # pytest's own clearing up is recursive.
         os.remove(path)
         os.removedirs(os.path.dirname(path))
@@ -67,7 +68,7 @@ def test_an_unreadable_folder_gets_an_error_and_the_rest_go_on(tmp_path, monkeyp
         return real_scandir(path)
 
     monkeypatch.setattr(os, "scandir", refusing)
-    refused, file = list_inputs([str(tmp_path)])
+    refused, file = list_files(tmp_path)
     assert (refused.error, refused.flagged) == (
         "the folder cannot be read: permission denied",
         True,

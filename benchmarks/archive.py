@@ -8,8 +8,8 @@ from pathlib import Path
 
 import typer
 
-from benchmarks.measures import photos_in, print_table
-from benchmarks.rig.programs import BIN, ray_workers, scan
+from harness.measures import photos_in, print_table
+from harness.programs import BIN, ray_workers, scan
 
 _KILLS = 3
 

@@ -7,8 +7,8 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.contenders.worker import seconds
-from benchmarks.measures import peak_megabytes, percentiles_ms, print_table
-from benchmarks.rig.programs import BIN, serving
+from harness.measures import peak_megabytes, percentiles_ms, print_table
+from harness.programs import BIN, serving
 
 
 def time_commands(files: list[Path], rounds: int) -> None:

@@ -13,19 +13,19 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from benchmarks.measures import percentiles_ms, print_table
 from edge import open_image
 from edge.backends.loading import load_engine
-from edge.backends.onnx_runtime import open_session
-from edge.backends.tensor_rt import TensorRtBackend
-from edge.default_model.cache import cached_package, default_model
-from edge.description import INPUT
-from edge.gpu.profiles import Shape
+from edge.backends.onnxruntime import open_session
+from edge.backends.tensorrt.backend import TensorRtBackend
+from edge.backends.tensorrt.profiles import Shape
+from edge.media.views import squash
+from edge.models.default.cache import cached_package, default_model
+from edge.models.description import INPUT
 from edge.parallel import usable_cores
-from edge.preprocessing import squash
+from export.convert.source import SourceModel
 from export.engine.verify import source_of
 from export.network.default import default_network
-from export.precision.source import SourceModel
+from harness.measures import percentiles_ms, print_table
 
 Run = Callable[[NDArray[np.uint8]], object]
 

@@ -5,9 +5,9 @@ from typing import get_args
 
 import typer
 
-from benchmarks.measures import photos_in, print_table
 from edge import Classifier
 from edge.policy import Strictness
+from harness.measures import photos_in, print_table
 
 
 def main(folders: list[Path]) -> None:

@@ -12,11 +12,11 @@ from onnx import TensorProto, helper, numpy_helper
 from PIL import Image
 
 from benchmarks.contenders.worker import seconds
-from benchmarks.measures import print_table
 from edge import Classifier
-from edge.backends.onnx_runtime import open_session
-from edge.default_model.cache import default_model
-from edge.description import Size
+from edge.backends.onnxruntime import open_session
+from edge.models.default.cache import default_model
+from edge.models.description import Size
+from harness.measures import print_table
 
 # Side, inputs and outputs of 1 x 1 convolutions that fit in the cache and are nearly all sums.
 _IDEAL_LAYERS = ((12, 1024, 256), (12, 2048, 128), (24, 512, 512), (12, 2048, 1024))

@@ -13,9 +13,9 @@ from statistics import median
 import psutil
 import typer
 
-from benchmarks.measures import peak_megabytes, percentiles_ms, photos_in, print_table
-from benchmarks.rig.mixture import mixture
-from benchmarks.rig.programs import BIN, Server, scan, serving
+from harness.measures import peak_megabytes, percentiles_ms, photos_in, print_table
+from harness.mixture import mixture
+from harness.programs import BIN, Server, scan, serving
 
 _PARTS = 10
 _SCANNED_COPIES = 3

@@ -6,10 +6,10 @@ import time
 
 import typer
 
-from benchmarks.measures import peak_megabytes, print_table
-from benchmarks.rig.oversized import oversized
-from benchmarks.rig.programs import serving, within_1_gb
-from server.uploads import MAX_BYTES
+from harness.measures import peak_megabytes, print_table
+from harness.oversized import oversized
+from harness.programs import serving, within_1_gb
+from server.routes.uploads import MAX_BYTES
 
 _LIMIT_SECONDS = 1
 

@@ -6,12 +6,12 @@ from typing import Annotated
 import typer
 
 from benchmarks.commands import time_commands
+from benchmarks.compare import compare
 from benchmarks.contenders.process import PEERS, install_peers
 from benchmarks.floor import time_floor
-from benchmarks.measures import photos_in
-from benchmarks.race import race
 from benchmarks.stages import time_covert, time_stages
-from edge.cli.options import exit_on_error
+from edge.terminal.options import exit_on_error
+from harness.measures import photos_in
 
 
 def main(
@@ -33,7 +33,7 @@ def main(
     if unknown := set(peer or ()) - set(PEERS):
         raise typer.BadParameter(f"no such peer: {', '.join(unknown)}")
     install_peers()
-    race(files, peer or list(PEERS), rounds)
+    compare(files, peer or list(PEERS), rounds)
     time_covert(files, rounds)
     time_stages(files, rounds)
     time_floor(files, rounds)

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.measures import percentiles_ms, print_table
 from edge import Classifier
-from edge.preprocessing import decode, resize
+from edge.media.views import decode, resize
+from harness.measures import percentiles_ms, print_table
 
 
 def time_stages(files: list[Path], rounds: int) -> None:

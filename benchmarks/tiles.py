@@ -7,9 +7,9 @@ from random import Random
 import typer
 from PIL import Image, ImageOps
 
-from benchmarks.fidelity import nsfw_scores
-from benchmarks.measures import photos_in, print_table
 from edge import Classifier, open_image
+from harness.fidelity import nsfw_scores
+from harness.measures import photos_in, print_table
 
 _SAMPLES = 300
 _IN_A_FEED = 6

@@ -2,7 +2,7 @@
 
 from edge.classifier import Classifier
 from edge.errors import EdgeVeilError, ModelError, PictureError
-from edge.pictures import open_image
+from edge.media.frames import open_image
 from edge.result import Result, Scores
 
 __all__ = [

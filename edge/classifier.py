@@ -17,16 +17,16 @@ from PIL import Image
 from edge.backends import Outputs, Pending
 from edge.backends.loading import Precision, load_backend
 from edge.errors import PictureError
-from edge.fingerprint import Fingerprinter
+from edge.media.frames import Source
+from edge.media.images.opening import load_readers
+from edge.media.limits import NO_MEMORY
+from edge.media.views import preprocess
 from edge.parallel import Cores, in_chunks, ordered_map, usable_cores
-from edge.pictures import Source
-from edge.pictures.limits import NO_MEMORY
-from edge.pictures.opening import load_readers
+from edge.pipeline.fingerprint import Fingerprinter
+from edge.pipeline.provenance import ScannedFile, watch
+from edge.pipeline.scorer import view_scores
 from edge.policy import Policy, Strictness
-from edge.preprocessing import preprocess
-from edge.provenance import ScannedFile, watch
 from edge.result import Provenance, Result
-from edge.scoring import view_scores
 from edge.version import VERSION
 
 if TYPE_CHECKING:

@@ -1,10 +1,18 @@
-"""Writing a file so that nobody ever finds half of it."""
+"""Atomic writes, and the cache folder."""
 
+import os
 import shutil
 import uuid
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+
+import platformdirs
+
+
+def cache_folder() -> Path:
+    chosen = os.environ.get("EDGEVEIL_CACHE")
+    return Path(chosen or platformdirs.user_cache_dir("edgeveil", appauthor=False))
 
 
 def write_whole(path: Path, content: bytes) -> None:

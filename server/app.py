@@ -12,14 +12,15 @@ from werkzeug.exceptions import HTTPException, MethodNotAllowed, ServiceUnavaila
 from edge import Classifier, ModelError
 from edge.classifier import Judgement
 from edge.errors import GpuError
-from edge.fingerprint import MATCH_BITS
+from edge.pipeline.fingerprint import MATCH_BITS
 from edge.policy import Policy
-from server import batches, guards, uploads
+from server import auth
+from server.banner import DEFAULT_ADDRESS
 from server.errors import error_body
 from server.extension_folder import EXTENSION_FOLDER
-from server.greeting import DEFAULT_ADDRESS
-from server.query import chosen_policy
-from server.visits import Visits, busy
+from server.http.admission import Admission, busy
+from server.routes import batches, uploads
+from server.routes.query import chosen_policy
 
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -31,14 +32,14 @@ _HEADERS = {
 
 def create_app(
     classifier: Classifier,
-    visits: Visits,
+    admission: Admission,
     token: str | None = None,
     on_gpu_failure: Callable[[GpuError], None] = lambda error: None,
 ) -> Flask:
     app = Flask(__name__)
     app.json.sort_keys = False  # type: ignore[attr-defined]
-    check_caller = guards.check_host if token is None else partial(guards.check_token, token)
-    for check in (uploads.check_declared_size, check_caller, guards.check_origin):
+    check_caller = auth.check_host if token is None else partial(auth.check_token, token)
+    for check in (uploads.check_declared_size, check_caller, auth.check_origin):
         app.before_request(check)
     # The allocator keeps memory for each thread that has decoded a large picture, so few do.
     # They never wait for a GPU: the requests' own threads do, so its batches can outnumber them.
@@ -64,14 +65,14 @@ def create_app(
     @contextmanager
     def judged(start: Callable[..., Judgement], pictures: list[bytes]) -> Iterator[list[Judgement]]:
         """The place in the queue is kept while the caller waits for a GPU."""
-        with visits.judging() as visit:
-            left = visit.since + visits.seconds - time.monotonic()
-            start = partial(start, wanted=visit.is_waiting)
+        with admission.queue_place() as ticket:
+            left = ticket.since + admission.seconds - time.monotonic()
+            start = partial(start, wanted=ticket.is_waiting)
             try:
                 judgements = list(judges.map(start, pictures, timeout=left))
             except futures.TimeoutError:
-                raise busy(f"no verdict came within the limit of {visits.seconds} s") from None
-            if visit.abandoned:
+                raise busy(f"no verdict came within the limit of {admission.seconds} s") from None
+            if ticket.abandoned:
                 raise busy("it gave up, since the connection was closed")
             yield judgements
 
@@ -94,14 +95,14 @@ def create_app(
     @app.post("/v1/classify")
     def classify() -> tuple[Response, int]:
         start = partial(classifier.start, policy=chosen_policy(classifier))
-        with judged(start, [uploads.read_body(visits)]) as judgements:
+        with judged(start, [uploads.read_body(admission)]) as judgements:
             result = judgements[0].result()
         return jsonify(result.to_dict()), 200 if result.status == "ok" else 422
 
     @app.post("/v1/batch")
     def classify_batch() -> Response:
         policy = chosen_policy(classifier, ["lengths"])
-        pictures = batches.split(uploads.read_body(visits))
+        pictures = batches.split(uploads.read_body(admission))
         start = partial(classifier.start, policy=policy, fingerprint=True)
         with judged(start, pictures) as judgements:
             records = [_record(judgement, policy) for judgement in judgements]

@@ -11,16 +11,17 @@ import typer
 from flask import Flask
 
 from edge import Classifier, EdgeVeilError
-from edge.cli import options
 from edge.errors import GpuError
 from edge.parallel import usable_cores
-from server import credentials, tls
-from server.allocator import limit_arenas
+from edge.terminal import options
+from server import credentials
 from server.app import create_app
-from server.greeting import DEFAULT_PORT, greeting
-from server.guards import is_loopback
-from server.listening import Server
-from server.visits import DEFAULT_QUEUE, DEFAULT_SECONDS, Visits
+from server.auth import is_loopback
+from server.banner import DEFAULT_PORT, banner
+from server.http import tls
+from server.http.admission import DEFAULT_QUEUE, DEFAULT_SECONDS, Admission
+from server.http.allocator import limit_arenas
+from server.http.listening import Server
 
 app = options.new_app()
 
@@ -79,12 +80,12 @@ def serve(
         classifier.warm_up()
         address = ("127.0.0.1" if host.lower() == "localhost" else host, port)
         failures: list[GpuError] = []
-        visits = Visits(classifier.threads + queue, timeout)
-        application = create_app(classifier, visits, token, failures.append)
-        server = _listen(application, visits, *address, adapter)
+        admission = Admission(classifier.threads + queue, timeout)
+        application = create_app(classifier, admission, token, failures.append)
+        server = _listen(application, admission, *address, adapter)
     scheme = "http" if adapter is None else "https"
     host, port = server.bind_addr[:2]
-    message = greeting(classifier, scheme, host, port, token is not None)
+    message = banner(classifier, scheme, host, port, token is not None)
     _serve_until_stopped(server, message, failures)
 
 
@@ -107,9 +108,9 @@ def _tls_adapter(cert: Path | None, key: Path | None) -> tls.Adapter | None:
 
 
 def _listen(
-    application: Flask, visits: Visits, host: str, port: int, adapter: tls.Adapter | None
+    application: Flask, admission: Admission, host: str, port: int, adapter: tls.Adapter | None
 ) -> Server:
-    server = (Server if adapter is None else tls.TlsServer)((host, port), application, visits)
+    server = (Server if adapter is None else tls.TlsServer)((host, port), application, admission)
     server.ssl_adapter = adapter
     try:
         server.prepare()
@@ -132,7 +133,7 @@ def _serve_until_stopped(server: Server, message: str, failures: list[GpuError])
         loop.start()
         print(message, flush=True)
         while loop.is_alive() and not failures:
-            loop.join(server.patrol())
+            loop.join(server.drop_slow_clients())
         if failures:  # Only a new process gets the GPU back, and a service manager can start one.
             with options.exit_on_error():
                 raise failures[0]

@@ -8,9 +8,9 @@ import pytest
 from hypothesis import settings
 
 from edge import Classifier
-from edge.default_model.cache import cached_package
-from edge.default_model.package import FILE_NAME
-from export.fidelity import BORDERLINE
+from edge.models.default.cache import cached_package
+from edge.models.default.package import FILE_NAME
+from export.verify.fidelity import BORDERLINE
 from tests.support.gpus import FAKE, FakeGpu, compile_library
 
 PHOTOS = Path(__file__).parents[2] / "shared" / "photos"

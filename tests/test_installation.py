@@ -39,7 +39,7 @@ def test_a_wheel_works_without_torch(tmp_path, classifier, monkeypatch):
         assert direct.open(f"{server.url}/static/status.js").status == 200
         assert b"EdgeVeil is running" in direct.open(server.url).read()
 
-    (folder,) = (Path(s.strip()) for s in server.greeting.splitlines() if s.endswith("/extension"))
+    (folder,) = (Path(s.strip()) for s in server.banner.splitlines() if s.endswith("/extension"))
     assert folder.is_relative_to(tmp_path)
     carried, ours = ({p.relative_to(f) for p in f.rglob("*")} for f in (folder, ROOT / "extension"))
     assert carried == ours

@@ -9,8 +9,8 @@ from benchmarks.covert.costs import time_features
 from benchmarks.covert.default import measure_default
 from benchmarks.covert.paper import repeat_paper
 from benchmarks.covert.stand_in import stand_in
-from edge.cli import options
-from edge.default_model.cache import cache_folder
+from edge.files import cache_folder
+from edge.terminal import options
 
 app = options.new_app()
 

@@ -9,12 +9,12 @@ import numpy as np
 
 from benchmarks.contenders.worker import seconds
 from benchmarks.covert.stand_in import Photo
-from benchmarks.measures import print_table
 from edge import open_image
 from edge.covert.features import FEATURES, sift
 from edge.covert.features.grid import Pixels
 from edge.covert.measures import MEASURES
 from edge.covert.scorer import to_canvas
+from harness.measures import print_table
 
 Item = TypeVar("Item")
 

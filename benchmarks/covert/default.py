@@ -9,17 +9,17 @@ from PIL import ImageEnhance
 
 from benchmarks.covert.quantising import report_quantising
 from benchmarks.covert.stand_in import SEED, Photo
-from benchmarks.measures import print_table
 from edge import Classifier
-from edge.cli.progress import with_progress
-from export.covert.calibration import Calibration
-from export.covert.extraction import Extractor
-from export.covert.fitting import Machine
-from export.covert.mkl import Numbers
-from export.covert.recipes import Recipe
-from export.covert.rows import Mask, Rows
+from edge.terminal.progress import with_progress
 from export.data.alterations import ALTERATIONS, Alteration, compressed, cropped, grey, shrunk
-from export.roc import Roc, rate
+from export.evaluate.roc import Roc, rate
+from export.train.covert.calibration import Calibration
+from export.train.covert.extraction import Extractor
+from export.train.covert.fitting import MklSvm
+from export.train.covert.mkl import Numbers
+from export.train.covert.recipes import Recipe
+from export.train.covert.rows import Mask, Rows
+from harness.measures import print_table
 
 CHEATS: dict[str, Alteration] = {
     "cropped to 2.1:1": lambda photo, _: cropped(photo, 2.1),
@@ -60,8 +60,8 @@ def measure_default(photos: Sequence[Photo], cache: Path) -> None:
         zip(folds, cheat_folds, strict=True), len(folds), "Folds"
     ):
         plain = fold & rows.unaltered
-        all_float[plain] = Machine.fit(floats[~fold], recipe).decide(floats[plain])
-        machine = Machine.fit(rows[~fold], recipe)
+        all_float[plain] = MklSvm.fit(floats[~fold], recipe).decide(floats[plain])
+        machine = MklSvm.fit(rows[~fold], recipe)
         model = machine.quantised()
         unquantised[plain] = machine.decide(rows[plain])
         decisions[fold] = model.log_odds(rows[fold].values)
@@ -175,7 +175,7 @@ def _leave_sources_out(
         with_progress(rounds.items(), len(rounds), "Sources")
     ):
         held_out = np.where(rows.labels, np.isin(sources, left_out), folds[index % len(folds)])
-        model, decisions = Machine.fit(rows[~held_out], recipe).quantised(), np.zeros(len(rows))
+        model, decisions = MklSvm.fit(rows[~held_out], recipe).quantised(), np.zeros(len(rows))
         decisions[held_out] = model.log_odds(rows[held_out].values)
         lines.append(_line(title, rows, held_out, decisions, decisions > limit))
     print_table(["Source left out", *_COLUMNS], lines)

@@ -9,17 +9,17 @@ from typing import get_args
 import numpy as np
 
 from benchmarks.covert.stand_in import SEED, Photo
-from benchmarks.measures import print_table
 from edge import Classifier
-from edge.cli.progress import with_progress
 from edge.covert import attributes, levels
-from export.covert.describing import Described
-from export.covert.extraction import Extractor
-from export.covert.kernels import BaseKernel, Kind, Matrix, average, combined, product
-from export.covert.mkl import Numbers, Svm, learn_weights
-from export.covert.recipes import Recipe
-from export.covert.rows import Rows
-from export.roc import Roc
+from edge.terminal.progress import with_progress
+from export.evaluate.roc import Roc
+from export.train.covert.describing import Described
+from export.train.covert.extraction import Extractor
+from export.train.covert.kernels import BaseKernel, Kind, Matrix, average, combined, product
+from export.train.covert.mkl import Numbers, Svm, learn_weights
+from export.train.covert.recipes import Recipe
+from export.train.covert.rows import Rows
+from harness.measures import print_table
 
 _NORMS = (1, 2)
 _COMBINATIONS = ("average", "product", "learned")

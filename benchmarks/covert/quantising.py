@@ -6,18 +6,18 @@ import numpy as np
 from sklearn.metrics.pairwise import chi2_kernel
 
 from benchmarks.covert.costs import median_ms
-from benchmarks.measures import print_table
 from edge.covert import storage
 from edge.covert.model import CovertModel
 from edge.covert.quantised import normalise
-from export.covert.fitting import Machine
-from export.covert.mkl import Numbers
-from export.covert.rows import Rows
-from export.roc import Roc, bootstrap
+from export.evaluate.roc import Roc, bootstrap
+from export.train.covert.fitting import MklSvm
+from export.train.covert.mkl import Numbers
+from export.train.covert.rows import Rows
+from harness.measures import print_table
 
 
 def report_quantising(
-    rows: Rows, ways: Mapping[str, Numbers], machine: Machine, model: CovertModel
+    rows: Rows, ways: Mapping[str, Numbers], machine: MklSvm, model: CovertModel
 ) -> None:
     """The first of the `ways` is the reference. `model` is `machine`, quantised."""
     labels, groups = rows.labels[rows.unaltered], rows.groups[rows.unaltered]

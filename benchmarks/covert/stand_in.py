@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import typer
 
-from export.covert.examples import Example
+from export.train.covert.examples import Example
 
 # For the folds. The recipe's settings were chosen on those of seed 0.
 SEED = 1

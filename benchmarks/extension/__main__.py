@@ -4,7 +4,7 @@ import typer
 
 from benchmarks.extension import memory, speed
 from benchmarks.extension.session import start
-from benchmarks.measures import photos_in
+from harness.measures import photos_in
 
 app = typer.Typer(add_completion=False)
 

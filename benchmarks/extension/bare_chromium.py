@@ -14,7 +14,7 @@ from itertools import count
 from pathlib import Path
 from typing import IO, Any
 
-from benchmarks.rig.chromium import executable, flags_for
+from harness.chromium import executable, flags_for
 
 WIDTH, HEIGHT = 1200, 800
 

@@ -7,8 +7,8 @@ import psutil
 
 from benchmarks.extension.bare_chromium import Browser, Tab
 from benchmarks.extension.session import Session
-from benchmarks.measures import print_table
-from benchmarks.rig.site import page
+from harness.measures import print_table
+from harness.site import page
 
 STEPS = 5
 

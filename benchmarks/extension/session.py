@@ -7,9 +7,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.extension.bare_chromium import Browser, Tab, bare_chromium
-from benchmarks.rig.chromium import CHANGE_SETTINGS
-from benchmarks.rig.programs import BIN, serving
-from benchmarks.rig.site import Reply, Site, web_site
+from harness.chromium import CHANGE_SETTINGS
+from harness.programs import BIN, serving
+from harness.site import Reply, Site, web_site
 from server.extension_folder import EXTENSION_FOLDER
 
 

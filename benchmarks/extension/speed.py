@@ -6,8 +6,8 @@ from statistics import median
 
 from benchmarks.extension.bare_chromium import Browser, Tab
 from benchmarks.extension.session import Session
-from benchmarks.measures import print_table
-from benchmarks.rig.site import page
+from harness.measures import print_table
+from harness.site import page
 
 PHOTOS, ON_SCREEN = 200, 20
 _turns = count()

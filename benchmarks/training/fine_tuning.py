@@ -16,13 +16,13 @@ import typer
 from benchmarks.training.stand_ins import watched_task, write_list
 from edge import Classifier, open_image
 from export.data.alterations import ALTERATIONS, MIXED
+from export.data.label_map import LabelMap
 from export.data.labelled import TEST, Labelled, read_labelled
-from export.data.roles import Roles
-from export.evaluation.figures import nsfw_roc
-from export.evaluation.scored import score
-from export.training.folder import RunFolder
+from export.evaluate.figures import nsfw_roc
+from export.evaluate.scored import score
+from export.train.mlff.folder import RunFolder
 
-_ROLES = Roles(("regular", "watched"), ("harmless", "explicit"))
+_LABEL_MAP = LabelMap(("regular", "watched"), ("harmless", "explicit"))
 
 
 def main(
@@ -47,7 +47,7 @@ def _run(photos: Path, folder: Path, seed: int, head_only: bool) -> str:
     classifier = Classifier(run.model, covert=False)
     test = [picture for picture in read_labelled(run.splits) if picture.split == TEST]
     altered = [_altered(picture, folder / f"{index}.png") for index, picture in enumerate(test)]
-    plain, guarded = (nsfw_roc(score(classifier, p, _ROLES)).auc() for p in (test, altered))
+    plain, guarded = (nsfw_roc(score(classifier, p, _LABEL_MAP)).auc() for p in (test, altered))
     return (
         f"fitted in {fitted:.0f} s, done in {whole:.0f} s; AUC {plain:.3f}, and {guarded:.3f} "
         f"with both classes altered; INT8 {'passed' if run.int8.exists() else 'was left out'}"

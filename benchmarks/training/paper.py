@@ -25,13 +25,13 @@ from benchmarks.training.variants import (
     train_and_test,
 )
 from edge import open_image
-from edge.cli.progress import say
-from edge.description import Size
 from edge.files import write_whole
+from edge.media.views import squash
+from edge.models.description import Size
 from edge.parallel import usable_cores
-from edge.preprocessing import squash
+from edge.terminal.progress import say
 from export.data.labelled import Labelled
-from export.roc import Numbers, Roc
+from export.evaluate.roc import Numbers, Roc
 
 _RECALL = 0.8
 _MEASURES = ("Accuracy, %", "AUC, %", f"False alarms at {_RECALL:.0%} recall, %")

@@ -10,19 +10,19 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from edge.description import Size
+from edge.models.description import Size
+from export.data.label_map import LabelMap
 from export.data.labelled import TEST, TRAIN, Labelled
-from export.data.roles import Roles
 from export.network.heads import FusionHead
 from export.network.mlff import MlffCnn
-from export.training.dataset import prepare
-from export.training.design import Design, choose_design
-from export.training.feeds import PictureFeed
-from export.training.recipes import choose_recipe
-from export.training.team import Team
-from export.training.trainer import Trainer
+from export.train.mlff.dataset import prepare
+from export.train.mlff.distributed import ProcessGroup
+from export.train.mlff.loaders import PictureLoader
+from export.train.mlff.model_config import ModelConfig, choose_config
+from export.train.mlff.recipes import choose_recipe
+from export.train.mlff.trainer import Trainer
 
-ROLES = Roles(("no person", "person"), ("harmless", "explicit"))
+LABEL_MAP = LabelMap(("no person", "person"), ("harmless", "explicit"))
 SIDE, STORED_SIDE, BATCH = 115, 130, 64
 
 
@@ -49,20 +49,24 @@ VARIANTS = {
 class PlainAlexNet(MlffCnn):
     """Its last map is max-pooled and flattened, so it takes one size only."""
 
-    def __init__(self, design: Design) -> None:
-        network, classes = design.build(), len(design.roles.labels)
+    def __init__(self, model_config: ModelConfig) -> None:
+        network, classes = model_config.build(), len(model_config.label_map.labels)
         channels = [network.levels[-1].channels] * 5
         super().__init__(network.backbone, channels, classes, (5,), shortcut=False)
-        features = self.fuse(self.backbone(torch.zeros(1, 3, *Size(design.size, design.size))))
-        self.fusion = FusionHead(features.shape[1], [design.hidden] * design.depth, classes)
+        features = self.fuse(
+            self.backbone(torch.zeros(1, 3, *Size(model_config.size, model_config.size)))
+        )
+        self.fusion = FusionHead(
+            features.shape[1], [model_config.hidden] * model_config.depth, classes
+        )
 
     def fuse(self, maps: Sequence[Tensor]) -> Tensor:
         return functional.max_pool2d(maps[-1], 3, 2).flatten(1)
 
 
-def build(variant: Variant, backbone: str, size: int) -> tuple[MlffCnn, Design]:
-    design = choose_design(ROLES, backbone, "paper", variant.levels, size)
-    return PlainAlexNet(design) if variant.plain else design.build(), design
+def build(variant: Variant, backbone: str, size: int) -> tuple[MlffCnn, ModelConfig]:
+    model_config = choose_config(LABEL_MAP, backbone, "paper", variant.levels, size)
+    return PlainAlexNet(model_config) if variant.plain else model_config.build(), model_config
 
 
 def parameters(variant: Variant, backbone: str, size: int) -> int:
@@ -77,9 +81,9 @@ def train_and_test(
     start = time.process_time()
     torch.set_num_threads(1)
     torch.manual_seed(seed)
-    team = Team(torch.device("cpu"))
-    data = prepare(pictures, ROLES, seed, team)
-    network, design = build(variant, "alexnet-slim", SIDE)
+    processes = ProcessGroup(torch.device("cpu"))
+    data = prepare(pictures, LABEL_MAP, seed, processes)
+    network, model_config = build(variant, "alexnet-slim", SIDE)
     network.to(memory_format=torch.channels_last)
     first = epochs // 2 if variant.two_stages else 0
     recipe = replace(
@@ -88,9 +92,11 @@ def train_and_test(
         batch=BATCH,
         hard_negatives=variant.hard_negatives,
     )
-    description = design.describe(network, "", "", "")
-    feed = PictureFeed(data, network, description, recipe.name, team, design.cpu_rows)
-    trainer = Trainer(network, False, data, feed, recipe, seed, team)
+    description = model_config.describe(network, "", "", "")
+    loader = PictureLoader(
+        data, network, description, recipe.name, processes, model_config.cpu_rows
+    )
+    trainer = Trainer(network, False, data, loader, recipe, seed, processes)
     deque(trainer.run(), maxlen=0)
     test = data.of(TEST)
     return {

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.description import Description
+from edge.models.description import Description
 
 Answer = TypeVar("Answer")
 Pending = Callable[[], Answer]

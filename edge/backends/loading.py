@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
 from edge.backends import Backend
-from edge.backends.onnx_runtime import OnnxRuntimeBackend
-from edge.default_model.cache import default_model
+from edge.backends.onnxruntime import OnnxRuntimeBackend
 from edge.errors import ModelError
+from edge.models.default.cache import default_model
 
 if TYPE_CHECKING:
-    from edge.backends.tensor_rt import TensorRtBackend
+    from edge.backends.tensorrt.backend import TensorRtBackend
 
 Precision = Literal["auto", "int8", "fp16", "fp32"]
 File = str | os.PathLike[str]
@@ -43,11 +43,11 @@ def load_backend(
 
 
 def load_engine(path: Path) -> "TensorRtBackend":
-    from edge.gpu.plan import Plan
+    from edge.backends.tensorrt.plan import Plan
 
     try:
         plan = Plan.load(path)
-        from edge.backends.tensor_rt import TensorRtBackend  # This is what needs TensorRT.
+        from edge.backends.tensorrt.backend import TensorRtBackend  # This is what needs TensorRT.
 
         return TensorRtBackend(plan)
     except ModelError as error:

@@ -16,14 +16,15 @@ import typer
 from typer.core import TyperCommand
 
 from edge.classifier import Classifier
-from edge.cli import options, reports
-from edge.cli.progress import say, with_progress
+from edge.cli import reports
 from edge.errors import EdgeVeilError
 from edge.policy import NUDITY_WARNING, Policy
 from edge.result import Outcomes, Result
-from edge.scanning.inputs import STDIN, Input, count_inputs, list_inputs
-from edge.scanning.records import Format, record_writer
-from edge.scanning.resuming import resumed
+from edge.scan.inputs import STDIN, Input, count_inputs, list_inputs
+from edge.scan.records import Format, record_writer
+from edge.scan.resuming import resumed
+from edge.terminal import options
+from edge.terminal.progress import say, with_progress
 
 app = options.new_app()
 
@@ -173,9 +174,9 @@ def _with_bar(
 def _start_judge(choices: dict[str, Any], ray: str | None, stack: ExitStack) -> _Judge:
     if ray is None:
         return Classifier(**choices)
-    from edge.scanning.ray_instance import connected
+    from edge.scan.ray_instance import connected
 
     stack.enter_context(connected(ray))
-    from edge.scanning.ray_scan import RayClassifier  # Ray is imported only once it is set up.
+    from edge.scan.ray_scan import RayClassifier  # Ray is imported only once it is set up.
 
     return RayClassifier(choices)

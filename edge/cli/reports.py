@@ -8,7 +8,7 @@ import typer
 
 from edge.covert import attributes
 from edge.result import Explanation, Outcomes, Result
-from edge.text import printable
+from edge.terminal.text import printable
 
 Report = Callable[[Result], None]
 
@@ -24,7 +24,8 @@ def table_report() -> Report:
     def write(result: Result) -> None:
         if result.scores is None:
             colour = "magenta"
-            rest = f"{'yes':<7}  {'-':>5}  {'-':>8}  {'-':>10}  {'-':>6}  {result.path}: {result.error}"
+            blanks = f"{'-':>5}  {'-':>8}  {'-':>10}  {'-':>6}"
+            rest = f"{'yes':<7}  {blanks}  {result.path}: {result.error}"
         else:
             colour = "red" if result.flagged else "green" if result.verdict == "safe" else "yellow"
             one = result.scores

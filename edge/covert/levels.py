@@ -5,7 +5,7 @@ import json
 
 from edge.backends import Backend
 from edge.covert.features.grid import Vector
-from edge.description import BINS, Description
+from edge.models.description import BINS, Description
 
 PREFIX = "level-"
 

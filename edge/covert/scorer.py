@@ -13,9 +13,9 @@ from edge.covert.features.grid import Pixels, Vector
 from edge.covert.levels import level_descriptors, network_of
 from edge.covert.measures import MEASURES
 from edge.covert.model import CovertModel, Descriptors, probability
-from edge.description import BINS, Description, Size
 from edge.errors import ModelError, one_line
-from edge.preprocessing import squash
+from edge.media.views import squash
+from edge.models.description import BINS, Description, Size
 from edge.result import DECIMALS, AttributeShare, Explanation
 
 

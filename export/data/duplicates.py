@@ -7,14 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import DisjointSet
 
+from export.data.hashing import Hashes, lookalike_pairs
 from export.data.labelled import SPLITS, Labelled
-from export.data.survey import Hashes, lookalike_pairs
 
 Faults = Iterator[tuple[int, str]]
 """Pictures to leave out, and why."""
 
 
-def sort_out(
+def deduplicate(
     pictures: Sequence[Labelled], hashes: Hashes, tell: Callable[[str], None]
 ) -> tuple[list[int], NDArray[np.intp]]:
     """The indices of the pictures to use, and for each a group that holds all its copies."""

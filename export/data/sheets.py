@@ -8,8 +8,8 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from edge.cli.progress import say
 from edge.errors import EdgeVeilError
+from edge.terminal.progress import say
 
 _SEPARATORS = ",;\t|"
 

@@ -3,12 +3,12 @@
 import traceback
 from collections.abc import Sequence
 
-from edge.description import INPUT
+from edge.backends.tensorrt.caches import GpuCache
+from edge.backends.tensorrt.library import IS_RTX, LOG, trt
+from edge.backends.tensorrt.plan import Built
+from edge.backends.tensorrt.profiles import Profile
 from edge.errors import ModelError, one_line
-from edge.gpu.caches import GpuCache
-from edge.gpu.library import IS_RTX, LOG, trt
-from edge.gpu.plan import Built
-from edge.gpu.profiles import Profile
+from edge.models.description import INPUT
 from export.engine.progress import monitored
 
 _OTHER_PROFILE = "choose another --min, --opt or --max"

@@ -6,16 +6,16 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
-from edge.backends.tensor_rt import TensorRtBackend
+from edge.backends.tensorrt.backend import TensorRtBackend
+from edge.backends.tensorrt.device import open_device
+from edge.backends.tensorrt.library import IS_RTX, built_here
+from edge.backends.tensorrt.plan import Plan
+from edge.backends.tensorrt.profiles import Profile
 from edge.errors import ModelError
-from edge.gpu.device import open_device
-from edge.gpu.library import IS_RTX, built_here
-from edge.gpu.plan import Plan
-from edge.gpu.profiles import Profile
+from export.convert.checked import checked_graph
+from export.convert.source import Precision, SourceModel
 from export.engine.build import build_plan
 from export.engine.verify import verify_engine
-from export.precision.checked import checked_graph
-from export.precision.source import Precision, SourceModel
 
 _AMPERE = (8, 0)
 _UNWRITTEN = "so nothing was written (--no-verify writes it all the same)"

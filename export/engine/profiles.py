@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from edge import fingerprint
-from edge.description import MIN_SIDE, Description, Size
-from edge.gpu.profiles import Profile, Shape
+from edge.backends.tensorrt.profiles import Profile, Shape
+from edge.models.description import MIN_SIDE, Description, Size
+from edge.pipeline import fingerprint
 
 _BATCH = 8
 # TensorRT counts a tensor's values in 31 bits, and the widest map has 36 for each pixel.

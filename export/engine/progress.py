@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn, TimeElapsedColumn
 
-from edge.gpu.library import trt
+from edge.backends.tensorrt.library import trt
 
 
 class _Monitor(trt.IProgressMonitor):

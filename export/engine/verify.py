@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
-from edge.backends.onnx_runtime import open_session
-from edge.backends.tensor_rt import TensorRtBackend
+from edge.backends.onnxruntime import open_session
+from edge.backends.tensorrt.backend import TensorRtBackend
+from edge.backends.tensorrt.profiles import Shape
 from edge.errors import ModelError
-from edge.gpu.profiles import Shape
 from edge.parallel import usable_cores
-from export.agreement import LIMITS, worst_errors
-from export.photo_set import PhotoSet
-from export.precision.source import SourceModel
+from export.convert.source import SourceModel
+from export.verify.agreement import LIMITS, worst_errors
+from export.verify.photo_set import PhotoSet
 
 _ROW = "{:<16}{:<14}{:>12}{:>13}  {}"
 

@@ -2,14 +2,14 @@
 
 import torch
 
-from edge.default_model.package import SPEC
-from edge.default_model.weights import pretrained_tensors
-from edge.description import Description
-from export.data.roles import Roles
+from edge.models.default.package import SPEC
+from edge.models.default.weights import pretrained_tensors
+from edge.models.description import Description
+from export.data.label_map import LabelMap
 from export.network.mlff import MlffCnn
 from export.network.mobilenet import MobileNetV2
 
-ROLES = Roles(
+LABEL_MAP = LabelMap(
     ("drawing", "hentai", "neutral", "porn", "sexy"),
     ("harmless", "explicit", "harmless", "explicit", "suggestive"),
 )
@@ -19,7 +19,7 @@ LICENCE = "MIT, Copyright (c) 2019 Infinite Red, Inc."
 
 def default_network(package: bytes) -> MlffCnn:
     """MLFF-CNN with the package's backbone and classifier, and an untrained fusion head."""
-    network = MlffCnn(MobileNetV2(), MobileNetV2.level_channels, len(ROLES.labels))
+    network = MlffCnn(MobileNetV2(), MobileNetV2.level_channels, len(LABEL_MAP.labels))
     head = {key: value for key, value in network.state_dict().items() if key.startswith("fusion.")}
     pretrained = {key: torch.tensor(value) for key, value in pretrained_tensors(package).items()}
     network.load_state_dict(pretrained | head)
@@ -30,9 +30,9 @@ def default_description(network: MlffCnn) -> Description:
     return Description(
         name="mlff-mobilenetv2-1.4",
         precision="fp32",
-        labels=ROLES.labels,
-        explicit_labels=ROLES.named("explicit"),
-        suggestive_labels=ROLES.named("suggestive"),
+        labels=LABEL_MAP.labels,
+        explicit_labels=LABEL_MAP.named("explicit"),
+        suggestive_labels=LABEL_MAP.named("suggestive"),
         height=224,
         width=224,
         resize="squash-bilinear",

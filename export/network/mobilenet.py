@@ -3,7 +3,7 @@
 from torch import Tensor, nn
 from torch.nn import functional
 
-_STEM_CHANNELS = 32  # Of 48: `edge.default_model.weights` drops 16 that nothing reads.
+_STEM_CHANNELS = 32  # Of 48: `edge.models.default.weights` drops 16 that nothing reads.
 _TOP_CHANNELS = 1792
 # Output channels, blocks, and the first block's stride.
 _STAGES = ((24, 1, 1), (32, 2, 2), (48, 3, 2), (88, 4, 2), (136, 3, 1), (224, 3, 2), (448, 1, 1))

@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 
 from edge import Classifier, ModelError
-from edge.default_model.cache import default_model
+from edge.models.default.cache import default_model
 from tests.support.commands import run
 from tests.support.photos import NAMES, SAMPLES, photo
 

@@ -3,9 +3,9 @@ from types import SimpleNamespace
 import pytest
 import torch
 
-from export.network.default import ROLES, default_description, default_network
+from export.network.default import LABEL_MAP, default_description, default_network
 from export.to_onnx import to_onnx
-from export.training.design import choose_design
+from export.train.mlff.model_config import choose_config
 
 
 @pytest.fixture
@@ -16,7 +16,7 @@ def network(package_file):
 @pytest.fixture(scope="session")
 def fused(package_file):
     """The default network as training has it, with a random fusion head, and its ONNX model."""
-    network = choose_design(ROLES).start(package_file).eval()
+    network = choose_config(LABEL_MAP).start(package_file).eval()
     torch.manual_seed(0)
     for parameter in network.fusion.parameters():
         torch.nn.init.normal_(parameter, std=0.03)

@@ -6,14 +6,14 @@ import pytest
 import torch
 
 from edge import Classifier
-from edge.backends.onnx_runtime import open_session
-from edge.default_model.assemble import GRAPH
-from edge.default_model.cache import default_model
-from edge.gpu.plan import Plan
-from edge.gpu.profiles import Profile, Shape
-from edge.weights_digest import weights_digest
+from edge.backends.onnxruntime import open_session
+from edge.backends.tensorrt.plan import Plan
+from edge.backends.tensorrt.profiles import Profile, Shape
+from edge.models.default.assemble import GRAPH
+from edge.models.default.cache import default_model
+from edge.models.graph.digest import weights_digest
 from export.network.default import default_description
-from export.precision.cpu import to_cpu_int8
+from export.quantise.cpu import to_cpu_int8
 from export.to_onnx import to_onnx
 from tests.support.commands import run
 from tests.support.gpus import export_without_gpu, needs_rtx
@@ -69,7 +69,7 @@ def test_tensorrt_builds_a_network_with_a_fusion_head(fused, tmp_path, precision
 
 
 def test_the_shipped_graph_is_a_fresh_export(network):
-    """If this fails after a change to the network, run export.ship_default."""
+    """If this fails after a change to the network, run export.convert.ship_default."""
     fresh = to_onnx(network, default_description(network))
     shipped = onnx.load_from_string(default_model("fp32"))
     assert shipped.metadata_props == fresh.metadata_props

@@ -1,8 +1,8 @@
 import pytest
 
-from benchmarks.rig import firefox as gecko
-from benchmarks.rig.chromium import CHANGE_SETTINGS, chromium, extension_page
-from benchmarks.rig.site import page, web_site
+from harness import firefox as gecko
+from harness.chromium import CHANGE_SETTINGS, chromium, extension_page
+from harness.site import page, web_site
 from server.extension_folder import EXTENSION_FOLDER
 from tests.support.commands import serving
 from tests.support.extension import Extension

@@ -2,7 +2,7 @@
 
 import pytest
 
-from benchmarks.rig.site import Reply
+from harness.site import Reply
 from tests.support.looks import PAIR, eventually, expect_looks, looks_in, recording
 from tests.support.media import data_url
 from tests.support.photos import LOWER, encoded, photo

@@ -4,7 +4,7 @@ import io
 
 from PIL import Image
 
-from benchmarks.rig.site import Reply
+from harness.site import Reply
 from tests.support.looks import PAIR, eventually, expect_looks
 from tests.support.photos import HIGHER, LOWER, encoded, photo
 

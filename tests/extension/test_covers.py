@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from benchmarks.rig.site import Reply
+from harness.site import Reply
 from tests.support.looks import PAIR, eventually, expect_looks, looks, picture
 from tests.support.photos import HIGHER, encoded, strip
 

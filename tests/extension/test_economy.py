@@ -2,8 +2,8 @@
 
 import time
 
-from benchmarks.rig.chromium import CHANGE_SETTINGS
-from benchmarks.rig.site import Reply
+from harness.chromium import CHANGE_SETTINGS
+from harness.site import Reply
 from tests.support.looks import PAIR, eventually, expect_looks, picture
 from tests.support.photos import encoded, photo
 from tests.support.relay import relaying

@@ -5,7 +5,7 @@ import socket
 
 import pytest
 
-from benchmarks.rig.site import Reply
+from harness.site import Reply
 from tests.support.commands import serving
 from tests.support.looks import PAIR, eventually, expect_looks, looks_in, recording
 from tests.support.photos import BETWEEN

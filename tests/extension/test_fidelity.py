@@ -4,11 +4,11 @@ from functools import cache
 
 import pytest
 
-from benchmarks.fidelity import enlarged, nsfw_scores, row
-from benchmarks.rig.chromium import CHANGE_SETTINGS
-from benchmarks.rig.site import Reply
 from edge import Classifier, open_image
-from export.fidelity import BORDERLINE, measure_fidelity
+from export.verify.fidelity import BORDERLINE, measure_fidelity
+from harness.chromium import CHANGE_SETTINGS
+from harness.fidelity import enlarged, nsfw_scores, row
+from harness.site import Reply
 from tests.support.commands import serving
 from tests.support.models import altered_model
 from tests.support.photos import encoded, photo

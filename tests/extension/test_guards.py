@@ -2,8 +2,8 @@
 
 import pytest
 
-from benchmarks.rig.chromium import chromium, extension_page
-from benchmarks.rig.site import Reply, page, web_site
+from harness.chromium import chromium, extension_page
+from harness.site import Reply, page, web_site
 from server.extension_folder import EXTENSION_FOLDER
 from tests.support.extension import Extension
 from tests.support.looks import GRID, expect_looks

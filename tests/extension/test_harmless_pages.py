@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from benchmarks.rig.chromium import CHANGE_SETTINGS
-from benchmarks.rig.site import page
+from harness.chromium import CHANGE_SETTINGS
+from harness.site import page
 from tests.support.looks import eventually, expect_looks, looks, recording
 from tests.support.surfaces import CANVAS, HELPERS, STYLE, script
 

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from benchmarks.rig.chromium import chromium, extension_page
-from benchmarks.rig.site import Reply
+from harness.chromium import chromium, extension_page
+from harness.site import Reply
 from server.extension_folder import EXTENSION_FOLDER
 from tests.support.certificates import make_certificate, trusting
 from tests.support.commands import STORED, serving
@@ -146,7 +146,7 @@ def test_the_covert_category(extension, show, classifier, tmp_path):
         extension.change(strictness="strict")
         expect_looks(tab, "blurred", "fine")
     with serving("--no-covert") as server:
-        assert "There is no covert score: it was switched off." in server.greeting
+        assert "There is no covert score: it was switched off." in server.banner
         extension.change(address=server.url)
         options.bring_to_front()
         options.wait_for_selector("text=This server gives no covert score")

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 from marionette_driver.addons import Addons
 
-from benchmarks.rig import firefox as gecko
-from benchmarks.rig.chromium import CHANGE_SETTINGS, chromium, extension_page
+from harness import firefox as gecko
+from harness.chromium import CHANGE_SETTINGS, chromium, extension_page
 from tests.support.commands import ROOT
 from tests.support.extension import Extension
 from tests.support.looks import PAIR, expect_looks

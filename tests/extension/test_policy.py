@@ -6,8 +6,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from benchmarks.rig import firefox as gecko
-from benchmarks.rig.chromium import CHANGE_SETTINGS, chromium, executable, extension_page
+from harness import firefox as gecko
+from harness.chromium import CHANGE_SETTINGS, chromium, executable, extension_page
 from server.extension_folder import EXTENSION_FOLDER
 from tests.support.extension import Extension
 from tests.support.looks import PAIR, eventually, expect_looks

@@ -1,7 +1,7 @@
 import re
 import time
 
-from benchmarks.rig.site import page
+from harness.site import page
 from tests.support.looks import PAIR, eventually, expect_looks
 
 IN_A_ROOT = "<div><template shadowrootmode=closed><img src=flagged.png></template></div>"

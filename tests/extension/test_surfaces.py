@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from benchmarks.rig.chromium import chromium
+from harness.chromium import chromium
 from tests.support.looks import eventually, looks, recording
 from tests.support.surfaces import PAGES, cells, surface_page
 

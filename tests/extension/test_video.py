@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from benchmarks.rig.site import Reply
+from harness.site import Reply
 from tests.support.looks import eventually, expect_looks, looks, looks_in, picture, recording
 from tests.support.media import video
 from tests.support.photos import LOWER, encoded, pixels

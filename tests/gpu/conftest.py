@@ -6,7 +6,7 @@ from tests.support.models import tiny_model
 
 @pytest.fixture(params=[*KINDS, REAL])
 def kind(request):
-    if request.param == "real" and (reason := why_no("edge.gpu.library")):
+    if request.param == "real" and (reason := why_no("edge.backends.tensorrt.library")):
         pytest.skip(f"needs TensorRT and a GPU: {reason}")
     return request.param
 

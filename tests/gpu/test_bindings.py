@@ -72,8 +72,8 @@ def test_tensorrt_rtx_has_all_that_is_used():
 
 
 UP_TO_THE_FACTORY = """
-import edge.backends.tensor_rt
-from edge.gpu.library import LOG, built_here, trt
+import edge.backends.tensorrt.backend
+from edge.backends.tensorrt.library import LOG, built_here, trt
 from export.engine.build import build_plan
 from export.engine.progress import monitored
 

@@ -4,7 +4,7 @@ from collections import Counter
 
 import pytest
 
-from edge.gpu.plan import record_path
+from edge.backends.tensorrt.plan import record_path
 from tests.support.gpus import REAL
 from tests.support.models import tiny_model
 

@@ -5,7 +5,7 @@ import pytest
 from tests.support.gpus import REAL, why_no
 
 ROUND_TRIP = """
-from edge.gpu.device import open_device
+from edge.backends.tensorrt.device import open_device
 device = open_device()
 source, target, address = device.pin(4096), device.pin(4096), device.allocate(4096)
 def work():
@@ -37,10 +37,10 @@ def test_bytes_go_there_and_back(gpu_of, which):
 
 OPEN = """
 import sys, threading, pathlib
-from edge.gpu.contexts import Contexts
-from edge.gpu.device import open_device
-from edge.gpu.plan import Plan
-from edge.gpu.profiles import Shape
+from edge.backends.tensorrt.contexts import Contexts
+from edge.backends.tensorrt.device import open_device
+from edge.backends.tensorrt.plan import Plan
+from edge.backends.tensorrt.profiles import Shape
 device = open_device()
 host, address = device.pin(4096), device.allocate(256)
 contexts = Contexts(Plan.load(pathlib.Path(sys.argv[1])), device)

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from edge import Classifier, ModelError
-from edge.gpu.plan import Plan, record_path
+from edge.backends.tensorrt.plan import Plan, record_path
 from tests.support.commands import run
 from tests.support.photos import HIGHER, SAMPLES
 

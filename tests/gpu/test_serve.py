@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from edge.fingerprint import MATCH_BITS
+from edge.pipeline.fingerprint import MATCH_BITS
 from tests.support.commands import serving
 from tests.support.gpus import REAL
 from tests.support.photos import NAMES, encoded, photo

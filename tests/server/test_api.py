@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from server.uploads import MAX_BYTES
+from server.routes.uploads import MAX_BYTES
 from tests.support.commands import serving
 from tests.support.photos import HIGHER, NAMES, SAMPLES
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from edge.preprocessing import preprocess
+from edge.media.views import preprocess
 from tests.support.commands import serving
 from tests.support.models import suggestive_model
 from tests.support.photos import BETWEEN, HIGHER, NAMES, SAMPLES, encoded, pixels
@@ -77,7 +77,7 @@ def test_the_query_replaces_the_servers_policy(server, query, threshold, flagged
 def test_suggestive_pictures_pass_only_if_that_is_asked_for(classifier, tmp_path):
     model = suggestive_model(tmp_path / "model.onnx")
     with serving("--model", model, "--threshold", BETWEEN, "--allow-suggestive") as server:
-        assert "lets nudity through" in server.greeting
+        assert "lets nudity through" in server.banner
         queries = ["", "allow_suggestive=false", f"strictness=strict&threshold={BETWEEN}"]
         answers = [call(server, f"/v1/classify?{query}", PICTURE)[1] for query in queries]
     assert {answer["verdict"] for answer in answers} == {"suggestive"}

@@ -8,7 +8,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from benchmarks.rig.chromium import chromium
+from harness.chromium import chromium
 from server.credentials import read_token
 from tests.support.certificates import COMMAND, make_certificate
 from tests.support.commands import ROOT, run, serving
@@ -132,8 +132,8 @@ def test_the_status_page_tells_nothing_and_works_with_the_token(server, tmp_path
 
 def test_a_token_alone_works_on_loopback(classifier, folder):
     with serving("--token-file", folder / "token") as server:
-        assert f'enter {server.url} under "Address"' in server.greeting
-        assert TOKEN not in server.greeting
+        assert f'enter {server.url} under "Address"' in server.banner
+        assert TOKEN not in server.banner
         for headers, status in [({}, 401), ({"Authorization": BEARER}, 200)]:
             connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=30)
             connection.request("GET", "/v1/health", headers=headers)

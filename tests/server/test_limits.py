@@ -15,7 +15,7 @@ import pytest
 from PIL import Image
 from werkzeug.exceptions import ServiceUnavailable
 
-from server.visits import ALWAYS_HELD_BYTES, MAX_ARRIVING, MAX_HELD_BYTES, Visits
+from server.http.admission import ALWAYS_HELD_BYTES, MAX_ARRIVING, MAX_HELD_BYTES, Admission
 from tests.support.commands import serving
 from tests.support.photos import HIGHER, SAMPLES, encoded
 
@@ -138,15 +138,15 @@ def test_the_time_limit(classifier):
 
 
 def test_a_stalled_upload_gives_up_its_memory():
-    visits, (ours, theirs) = Visits(room=4, seconds=60), socket.socketpair()
+    admission, (ours, theirs) = Admission(room=4, seconds=60), socket.socketpair()
 
     def another(count):
-        with visits.visit(theirs):
-            visits.hold(count)
+        with admission.admit(theirs):
+            admission.hold(count)
 
     with ours, theirs, ThreadPoolExecutor(1) as pool:
-        with visits.visit(ours) as stalled:
-            visits.hold(MAX_HELD_BYTES)
+        with admission.admit(ours) as stalled:
+            admission.hold(MAX_HELD_BYTES)
             pool.submit(another, ALWAYS_HELD_BYTES).result()
             for age, dropped in [(0, False), (6, True)]:
                 stalled.since -= age

@@ -3,7 +3,7 @@ import socket
 
 import pytest
 
-from benchmarks.rig.chromium import chromium
+from harness.chromium import chromium
 from tests.support.commands import ROOT, run, serving
 from tests.support.photos import BETWEEN, HIGHER, SAMPLES
 
@@ -13,7 +13,7 @@ pytestmark = pytest.mark.usefixtures("classifier")
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM])
 def test_it_says_how_to_load_the_extension_and_stops_cleanly(how):
     with serving() as server, socket.create_connection(("127.0.0.1", server.port)):
-        assert f"{ROOT / 'extension'}\n" in server.greeting
+        assert f"{ROOT / 'extension'}\n" in server.banner
         output, errors = server.stop(how)
     assert (server.process.returncode, errors) == (0, "")
     assert "Stopped" in output

@@ -37,12 +37,12 @@ class Server:
             # A shell's background jobs inherit an ignored Ctrl-C.
             preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
-        self.greeting = ""
-        while "Ctrl-C" not in self.greeting:
+        self.banner = ""
+        while "Ctrl-C" not in self.banner:
             line = self.process.stdout.readline()
             assert line, self.process.stderr.read()
-            self.greeting += line
-        url, port = re.search(r"(https?://.+:(\d+))/", self.greeting).groups()
+            self.banner += line
+        url, port = re.search(r"(https?://.+:(\d+))/", self.banner).groups()
         self.url = url.replace("//0.0.0.0:", "//127.0.0.1:")
         self.port = int(port)
 

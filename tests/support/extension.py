@@ -1,6 +1,6 @@
 """Driving the extension in Chromium."""
 
-from benchmarks.rig.chromium import CHANGE_SETTINGS
+from harness.chromium import CHANGE_SETTINGS
 
 ACTIVE_TAB = "(await chrome.tabs.query({ active: true, lastFocusedWindow: true }))[0]"
 

@@ -73,12 +73,13 @@ def compile_library(source, library):
 @cache
 def why_no(module):
     """What keeps this machine's own GPU from being opened after importing `module`, if anything."""
-    code = f"import {module}, edge.gpu.device; edge.gpu.device.open_device().close()"
+    code = f"import {module}, edge.backends.tensorrt.device as d; d.open_device().close()"
     done = run(sys.executable, "-c", code)
     return done.returncode and done.stderr.splitlines()[-1].split(": ", 1)[-1].split(";")[0]
 
 
 def export_without_gpu(plan, *options, hidden=("torch",)):
     """`edge-export engine` with the real TensorRT-RTX, and without the `hidden` modules."""
-    code = f"import sys; sys.modules |= dict.fromkeys({hidden}); from export.cli import app; app()"
+    code = f"import sys; sys.modules |= dict.fromkeys({hidden})"
+    code += "; from export.cli.export import app; app()"
     return run(sys.executable, "-c", code, "engine", "-o", plan, *options, env=NO_GPU)

@@ -9,7 +9,7 @@ import wave
 import av
 from PIL import Image
 
-from benchmarks.rig.site import Reply, page
+from harness.site import Reply, page
 from tests.support.looks import HEIGHT, PHOTOS, WIDTH, picture
 from tests.support.photos import encoded, photo
 

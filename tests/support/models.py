@@ -6,8 +6,8 @@ import numpy as np
 import onnx
 import onnx.parser
 
-from edge.default_model.cache import default_model
-from edge.description import METADATA_KEY, Description, Level
+from edge.models.default.cache import default_model
+from edge.models.description import METADATA_KEY, Description, Level
 
 _TINY = """
 <ir_version: 10, opset_import: ["": 18]>

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from benchmarks.rig.encoding import encoded as encoded
+from harness.encoding import encoded as encoded
 
 SAMPLES = Path(str(files("skimage"))) / "data"
 NAMES = ("astronaut.png", "chelsea.png", "coffee.png", "rocket.jpg", "retina.jpg", "camera.png")

@@ -5,7 +5,7 @@ import threading
 import urllib.request
 from contextlib import contextmanager
 
-from benchmarks.rig.site import Reply, web_site
+from harness.site import Reply, web_site
 
 
 class Relay:

@@ -6,7 +6,7 @@ second part: a script that runs once the page has settled, on a cell that shows 
 
 from string import Template
 
-from benchmarks.rig.site import page
+from harness.site import page
 from tests.support.looks import GRID, HEIGHT, WIDTH
 from tests.support.media import data_url
 

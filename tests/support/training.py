@@ -5,18 +5,18 @@ from dataclasses import replace
 import torch
 from typer.testing import CliRunner
 
-from export import train_cli
+from export.cli.train import app
+from export.data.label_map import choose_label_map
 from export.data.labelled import read_labelled
-from export.data.roles import choose_roles
-from export.training import dataset, run
-from export.training.checkpoint import Checkpoint
-from export.training.design import choose_design
-from export.training.folder import RunFolder
-from export.training.recipes import choose_recipe
-from export.training.team import Team
+from export.train.mlff import dataset, run
+from export.train.mlff.checkpoint import Checkpoint
+from export.train.mlff.distributed import ProcessGroup
+from export.train.mlff.folder import RunFolder
+from export.train.mlff.model_config import choose_config
+from export.train.mlff.recipes import choose_recipe
 from tests.support.covert import sample
 
-CPU = Team(torch.device("cpu"))
+CPU = ProcessGroup(torch.device("cpu"))
 RATES = {"relaxed": 0.001, "balanced": 0.01, "strict": 0.05}
 SMALL = ("--explicit", "blinds", "--backbone", "alexnet-slim", "--size", "80", "--batch", "16")
 
@@ -33,24 +33,28 @@ def write_task(folder, numbers):
 def edge_train(*arguments, **options):
     """In this process, which has imported PyTorch already."""
     arguments = list(map(str, arguments))
-    return CliRunner().invoke(train_cli.app, arguments, catch_exceptions=False, **options)
+    return CliRunner().invoke(app, arguments, catch_exceptions=False, **options)
 
 
-def prepared(data, team=CPU):
+def prepared(data, processes=CPU):
     listed = read_labelled(data)
-    roles = choose_roles(sorted({picture.label for picture in listed}), {"explicit": ["blinds"]})
-    return dataset.prepare(listed, roles, 0, team)
+    label_map = choose_label_map(
+        sorted({picture.label for picture in listed}), {"explicit": ["blinds"]}
+    )
+    return dataset.prepare(listed, label_map, 0, processes)
 
 
-def train(data, output, team=CPU, recipe="fast", method=None, **network):
+def train(data, output, processes=CPU, recipe="fast", method=None, **network):
     """As far as the trained network. Gives it, its description and the last checkpoint."""
-    pictures, folder = prepared(data, team), RunFolder(output)
-    design = choose_design(pictures.roles, recipe=recipe, **{"size": 64} | network)
+    pictures, folder = prepared(data, processes), RunFolder(output)
+    model_config = choose_config(pictures.label_map, recipe=recipe, **{"size": 64} | network)
     method = {"epochs": (1, 1), "batch": 8} | (method or {})
-    method = replace(choose_recipe(recipe, design.pretrained, "head_only" in method), **method)
-    settings = run.Settings(design, method, 0, RATES, output / "levels", 60)
+    method = replace(
+        choose_recipe(recipe, model_config.pretrained, "head_only" in method), **method
+    )
+    settings = run.Settings(model_config, method, 0, RATES, output / "levels", 60)
     earlier = checkpoint_of(output) if folder.claim() else None
-    return *run.train(settings, pictures, folder, earlier, team), checkpoint_of(output)
+    return *run.train(settings, pictures, folder, earlier, processes), checkpoint_of(output)
 
 
 def checkpoint_of(output):

@@ -3,8 +3,8 @@ import os
 import pytest
 
 from edge.errors import EdgeVeilError
+from export.data.label_map import choose_label_map
 from export.data.labelled import read_labelled
-from export.data.roles import choose_roles
 from tests.support.training import edge_train, write_task
 
 SHEET = "path,class,group\na/1.jpg,nsfw,door\nb/2.jpg,safe,\n"
@@ -71,14 +71,14 @@ def test_a_class_that_holds_the_output_is_still_a_class(tmp_path):
         ("porn sexy", {"harmless": ["sexy"]}, "explicit harmless"),
     ],
 )
-def test_roles(labels, chosen, roles):
-    assert choose_roles(labels.split(), chosen).roles == tuple(roles.split())
+def test_roles(labels, chosen, label_map):
+    assert choose_label_map(labels.split(), chosen).label_map == tuple(label_map.split())
 
 
 @pytest.mark.parametrize("labels", ["0 1", "cats safe", "beach nsfw safe"])
 def test_roles_are_not_guessed(labels):
     with pytest.raises(EdgeVeilError, match="--explicit CLASS"):
-        choose_roles(labels.split(), {})
+        choose_label_map(labels.split(), {})
 
 
 def test_a_terminal_is_asked(monkeypatch):
@@ -86,8 +86,8 @@ def test_a_terminal_is_asked(monkeypatch):
     with open(keyboard, "w") as keys, open(terminal) as stdin:
         monkeypatch.setattr("sys.stdin", stdin)
         print("what?\nsuggestive", file=keys, flush=True)
-        roles = choose_roles(["[/beach]", "nsfw", "safe"], {})
-    assert roles.roles == ("suggestive", "explicit", "harmless")
+        label_map = choose_label_map(["[/beach]", "nsfw", "safe"], {})
+    assert label_map.roles == ("suggestive", "explicit", "harmless")
 
 
 MANY = [f"{name}/{n}.jpg" for name in ("nsfw", "safe") for n in range(3)]

@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+from export.data.hashing import lookalike_pairs
 from export.data.labelled import SPLITS, Labelled, read_labelled
 from export.data.splitting import choose_splits
-from export.data.survey import lookalike_pairs
-from export.training.folder import RunFolder
+from export.train.mlff.folder import RunFolder
 from tests.support.training import prepared, write_task
 
 SIZES = st.lists(st.integers(1, 60), min_size=3, max_size=12)

@@ -7,7 +7,7 @@ from enum import Enum
 
 import numpy as np
 
-from edge.backends.onnx_runtime import open_session
+from edge.backends.onnxruntime import open_session
 from tests.support.fake_gpu.driver import find, has_fault, memory, record, require
 from tests.support.fake_gpu.objects import IS_RTX, Owned, fail
 

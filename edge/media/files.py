@@ -1,0 +1,62 @@
+"""A picture's bytes as a file that keeps to the limits, wherever they come from."""
+
+import io
+import os
+import stat
+import sys
+from collections.abc import Callable
+from typing import IO
+
+from edge.errors import PictureError
+from edge.media.limits import MAX_BYTES, TOO_MANY_BYTES
+
+_BLOCK = 1 << 20
+
+
+class WatchedFile(io.BufferedReader):
+    """A decoder cannot be interrupted, but it does come back for more bytes."""
+
+    def __init__(self, raw: io.FileIO | io.BytesIO, size: int) -> None:
+        super().__init__(raw)
+        self.size = size
+        self.checks: list[Callable[[], None]] = []
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        for check in self.checks:
+            check()
+        # A damaged length field must not reserve gigabytes.
+        return super().read(size if size is None or size <= self.size else self.size)
+
+    def close(self) -> None:
+        self.checks.clear()  # One may hold the picture, which would then wait to be collected.
+        super().close()
+
+
+def open_file(source: str | os.PathLike[str] | bytes | bytearray) -> WatchedFile:
+    if isinstance(source, bytes | bytearray):
+        return WatchedFile(io.BytesIO(source), len(source))
+    raw = io.FileIO(source, opener=_without_waiting)
+    status = os.fstat(raw.fileno())
+    if stat.S_ISREG(status.st_mode):
+        return WatchedFile(raw, status.st_size)
+    with io.BufferedReader(raw) as stream:
+        if stat.S_ISCHR(status.st_mode) or stat.S_ISBLK(status.st_mode):
+            raise PictureError("it is a device, not a file")
+        if sys.platform != "win32":
+            os.set_blocking(raw.fileno(), True)
+        return open_file(read_stream(stream))
+
+
+def read_stream(stream: IO[bytes]) -> bytes:
+    """All of a pipe, which may never end."""
+    content = io.BytesIO()
+    while block := stream.read(_BLOCK):
+        if content.tell() + len(block) > MAX_BYTES:
+            raise PictureError(TOO_MANY_BYTES)
+        content.write(block)
+    return content.getvalue()
+
+
+def _without_waiting(path: str, flags: int) -> int:
+    """A named pipe that nothing writes to then reads as empty."""
+    return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))

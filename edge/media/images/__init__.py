@@ -1,0 +1,1 @@
+"""Still and animated pictures, read as a viewer would show them."""

@@ -1,0 +1,131 @@
+"""The classifier on Ray Data, with one model in each worker. Only paths and records travel."""
+
+import json
+import logging
+import math
+import os
+import warnings
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import ray
+from numpy.typing import NDArray
+
+from edge.classifier import Classifier
+from edge.errors import EdgeVeilError, ModelError, one_line
+from edge.parallel import keep_opencv_to_one_thread
+from edge.pipeline.provenance import ScannedFile
+from edge.policy import Policy
+from edge.result import Result
+
+_BLOCK = 32
+# The listing is handed over in parts, so that its length does not matter. Each starts the workers
+# anew, which takes seconds; this many files take a worker a minute or more.
+FILES_PER_WORKER = 10_000
+_CORES_PER_GPU = 4
+# A file that kills every worker that opens it must not be tried for ever.
+_RETRIES = 4
+
+Batch = Mapping[str, NDArray[Any]]
+
+
+class RayClassifier:
+    """Stands where a `Classifier` does in a scan, and takes its options."""
+
+    def __init__(self, options: dict[str, Any]) -> None:
+        on_gpu = options["engine"] is not None
+        available = ray.cluster_resources()
+        cores, gpus = int(available.get("CPU", 0)), int(available.get("GPU", 0))
+        threads = options["threads"]
+        if threads is None:
+            threads = max(1, min(_CORES_PER_GPU, cores // max(gpus, 1))) if on_gpu else 1
+        if threads < 1:
+            raise ValueError(f"threads must be at least 1, not {threads}")
+        self._workers = min(cores // threads, gpus) if on_gpu else cores // threads
+        if not self._workers:
+            needs = f"{threads} cores" + " and a GPU" * on_gpu
+            raise EdgeVeilError(f"a worker needs {needs}, and Ray has no room for one")
+        self._needs = {"num_cpus": threads, "num_gpus": int(on_gpu)}
+        files = {key: one.absolute() for key, one in options.items() if isinstance(one, Path)}
+        self._options = options | files | {"threads": threads}
+        # This also finds a wrong option, and fetches the weights, before many workers all do.
+        describe = ray.remote(max_calls=1, **self._needs)(_describe)
+        try:
+            self.policy, self.covert_off, self.model_id = ray.get(describe.remote(self._options))
+        except ray.exceptions.RayError as error:
+            raise _as_ours(error) from error
+
+    def classify_many(self, inputs: Iterable[ScannedFile | Result]) -> Iterator[Result]:
+        remaining = iter(inputs)
+        while part := list(islice(remaining, FILES_PER_WORKER * self._workers)):
+            judged = self._judge([one.path for one in part if isinstance(one, ScannedFile)])
+            for one in part:
+                yield one if isinstance(one, Result) else replace(next(judged), path=one.path)
+            next(judged, None)  # It then lets its workers go.
+
+    def _judge(self, paths: list[str]) -> Iterator[Result]:
+        if not paths:
+            return
+        _configure()
+        # As JSON, which can hold a name that is not UTF-8. A worker has another current folder.
+        rows = [{"path": json.dumps(os.path.join(os.getcwd(), path))} for path in paths]
+        blocks = math.ceil(len(rows) / _BLOCK)
+        workers = min(self._workers, blocks)
+        # It goes on with fewer workers, if the cluster is busy or loses a machine.
+        pool = ray.data.ActorPoolStrategy(min_size=1, initial_size=workers, max_size=workers)
+        dataset = ray.data.from_items(rows, override_num_blocks=blocks).map_batches(
+            _Worker,
+            fn_constructor_args=[self._options],
+            batch_size=None,
+            compute=pool,
+            max_task_retries=_RETRIES,
+            **self._needs,
+        )
+        try:
+            for batch in dataset.iter_batches(batch_size=None, prefetch_batches=0):
+                yield from (Result.from_dict(json.loads(record)) for record in batch["record"])
+        except ray.exceptions.RayError as error:
+            raise _as_ours(error) from error
+
+
+class _Worker:
+    def __init__(self, options: Mapping[str, Any]) -> None:
+        self._classifier = _classifier(options)
+
+    def __call__(self, batch: Batch) -> Batch:
+        results = self._classifier.classify_many(
+            [ScannedFile(json.loads(path)) for path in batch["path"]]
+        )
+        return {"record": np.array([json.dumps(one.to_dict()) for one in results], object)}
+
+
+def _classifier(options: Mapping[str, Any]) -> Classifier:
+    keep_opencv_to_one_thread()
+    return Classifier(**options)
+
+
+def _describe(options: Mapping[str, Any]) -> tuple[Policy, str | None, str]:
+    classifier = _classifier(options)
+    return classifier.policy, classifier.covert_off, classifier.model_id
+
+
+def _configure() -> None:
+    context = ray.data.DataContext.get_current()
+    context.execution_options.preserve_order = True
+    context.print_on_execution_start = False
+    context.enable_auto_log_stats = False
+    logging.getLogger("ray.data").setLevel(logging.CRITICAL)
+    # There is no other way to limit the tries.
+    warnings.filterwarnings("ignore", "`ray_remote_args` is deprecated")
+
+
+def _as_ours(error: ray.exceptions.RayError) -> EdgeVeilError:
+    cause = getattr(error, "cause", None)
+    if isinstance(cause, EdgeVeilError | ValueError):
+        return ModelError(str(cause))
+    last_line = str(cause or error).strip().rsplit("\n", 1)[-1]
+    return EdgeVeilError(f"a Ray worker failed: {one_line(last_line)}")

@@ -1,0 +1,73 @@
+"""A scan's records as JSON lines or CSV. A record is the dictionary of `Result.to_dict`."""
+
+import csv
+import json
+import sys
+from collections.abc import Callable, Mapping
+from typing import Any, Literal, TextIO
+from unicodedata import normalize
+
+from edge.result import SCORE_NAMES
+from edge.terminal.text import printable
+
+Format = Literal["jsonl", "csv"]
+Record = Mapping[str, Any]
+Writer = Callable[[Record], None]
+
+# Programs may read the columns by their places, so a new one goes at the end.
+CSV_COLUMNS = (
+    *("path", "status", "verdict", "flagged", "explicit", "suggestive", "error", "covert"),
+    *("nsfw", "classes", "format_version", "model", "sha256", "stat"),
+)
+_PROVENANCE = ("model", "sha256", "stat")
+
+
+def record_writer(format: Format, file: TextIO | None = None, *, header: bool = True) -> Writer:
+    """It flushes each record. Without a `file` it writes to standard output."""
+    if format == "jsonl":
+        return lambda record: print(json.dumps(record), file=file, flush=True)
+    if header:
+        print(*CSV_COLUMNS, sep=",", file=file, flush=True)
+    on_terminal = (file or sys.stdout).isatty()
+
+    def write(record: Record) -> None:
+        cells = _to_cells(record)
+        row = ["" if cells.get(name) is None else cells[name] for name in CSV_COLUMNS]
+        if on_terminal:
+            row = [printable(cell) if isinstance(cell, str) else cell for cell in row]
+        output = file or sys.stdout  # A progress bar replaces it.
+        # Quoting all text keeps a name in one cell where the list separator is a semicolon.
+        csv.writer(output, quoting=csv.QUOTE_NONNUMERIC, lineterminator="\n").writerow(row)
+        output.flush()
+
+    return write
+
+
+def _to_cells(record: Record) -> dict[str, Any]:
+    cells = {**record, **record.get("scores", {}), **record.get("provenance", {})}
+    path = cells["path"]
+    # A spreadsheet would run these as formulas. With "./" the path still leads to the file.
+    if path != "-" and normalize("NFKC", path).lstrip().startswith(("=", "+", "-", "@")):
+        cells["path"] = f"./{path}"
+    cells["flagged"] = json.dumps(record["flagged"])
+    if "classes" in record:
+        cells["classes"] = json.dumps(record["classes"])
+    return cells
+
+
+def from_cells(cells: Mapping[str, str]) -> Record:
+    """A CSV row, by the names in its file's header."""
+    record: dict[str, Any] = {name: cells[name] for name in ("path", "status")}
+    record["flagged"] = json.loads(cells["flagged"].lower())
+    if record["status"] == "error":
+        return record | {"error": cells["error"]}
+    record["verdict"] = cells["verdict"]
+    record["scores"] = {
+        name: float(cells[name]) if cells.get(name) else None for name in SCORE_NAMES
+    }
+    if cells.get("classes"):
+        record["classes"] = json.loads(cells["classes"])
+    if cells.get("format_version"):
+        record["format_version"] = int(cells["format_version"])
+        record["provenance"] = {name: cells[name] for name in _PROVENANCE}
+    return record

@@ -1,0 +1,1 @@
+"""`edge-export` and `edge-train`."""

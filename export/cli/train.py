@@ -1,0 +1,20 @@
+"""`edge-train`."""
+
+import warnings
+
+from edge.terminal import options
+from export.cli.covert import covert
+from export.cli.evaluate import evaluate
+from export.cli.mlff import mlff
+
+app = options.new_app()
+
+
+@app.callback()
+def main() -> None:
+    """Train a model on your own pictures, or measure one on them."""
+    warnings.filterwarnings("ignore", module="PIL")  # Remarks on metadata that name no file.
+
+
+for command in (mlff, covert, evaluate):
+    app.command()(command)

@@ -1,0 +1,1 @@
+"""Real browsers, sites, commands and odd files, which the tests and the benchmarks share."""

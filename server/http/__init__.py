@@ -1,0 +1,1 @@
+"""Connections, TLS and the limits on requests, on Cheroot."""

@@ -1,0 +1,152 @@
+"""Cheroot, with a thread for each request in progress, so that a slow client holds up no other."""
+
+import errno
+import logging
+import socket
+import ssl
+import sys
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+
+from cheroot import wsgi
+from cheroot.server import HTTPConnection, HTTPRequest
+from flask import Flask
+
+from server.errors import error_body
+from server.http.admission import Admission
+from server.http.chunks import Chunks
+
+MAX_HEADER_BYTES = 1 << 16
+PAUSE_SECONDS = 10
+_MOST_KEPT_ALIVE = 128
+_DROPPED_WHEN_FULL = 64
+_MOST_DISCARDED_BYTES = 1 << 30
+_BLOCK = 1 << 16
+
+
+class _Gateway(wsgi.Gateway_10):
+    def __init__(self, request: HTTPRequest) -> None:
+        if request.chunked_read:
+            request.rfile = Chunks(request.conn.rfile)
+        super().__init__(request)
+
+
+class _Request(HTTPRequest):
+    """A refused body is not kept, where Cheroot would read the rest of it into memory."""
+
+    _unread = False
+
+    def send_headers(self) -> None:
+        self._unread = not self.rfile.ended if self.chunked_read else bool(self.rfile.remaining)
+        self.close_connection |= self._unread
+        super().send_headers()
+
+    def simple_response(self, status: str, msg: str = "") -> None:
+        """Cheroot's own errors, such as for a malformed request, would be in plain text."""
+        self.close_connection = True
+        body = error_body(msg or status.partition(" ")[2])
+        head = (
+            f"HTTP/1.1 {status}\r\nContent-Type: application/json\r\n"
+            f"Content-Length: {len(body)}\r\nConnection: close\r\n\r\n"
+        )
+        with suppress(OSError):
+            self.conn.wfile.write(head.encode() + body)
+
+    def respond(self) -> None:
+        super().respond()
+        # Many clients read no answer until they have sent everything, and would see only a reset.
+        with suppress(OSError, ValueError):
+            for _ in range(_MOST_DISCARDED_BYTES // _BLOCK if self._unread else 0):
+                if not self.rfile.read(_BLOCK):
+                    break
+
+
+class Connection(HTTPConnection):
+    RequestHandlerClass = _Request
+
+
+class _Threads:
+    """Stands in for Cheroot's pool, which has a fixed size."""
+
+    def __init__(self, server: wsgi.Server, admission: Admission) -> None:
+        self._server, self._admission = server, admission
+        self._pool = ThreadPoolExecutor(admission.most_threads, "edgeveil-request")
+        self.unfinished: set[Future[None]] = set()
+
+    def start(self) -> None:
+        """Threads are started as they are needed."""
+
+    def put(self, connection: HTTPConnection) -> None:
+        future = self._pool.submit(self._serve, connection)
+        self.unfinished.add(future)
+        future.add_done_callback(self.unfinished.discard)
+
+    def stop(self, seconds: float) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)
+        ends = time.monotonic() + seconds
+        while self.unfinished and time.monotonic() < ends:
+            time.sleep(0.02)
+        self._admission.drop_all()
+
+    def _serve(self, connection: HTTPConnection) -> None:
+        keep = False
+        try:
+            with self._admission.admit(connection.socket) as ticket:
+                keep = connection.communicate() and not ticket.dropped_at  # type: ignore[no-untyped-call]
+        finally:
+            if keep:
+                self._server.put_conn(connection)
+            else:
+                connection.close()
+
+
+class _Listener(socket.socket):
+    when_full: Callable[[], None]
+
+    def accept(self) -> tuple[socket.socket, object]:
+        """Out of file descriptors, Cheroot would spin, and log a traceback on each turn."""
+        try:
+            return super().accept()
+        except OSError as error:
+            if error.errno not in (errno.EMFILE, errno.ENFILE):
+                raise
+        self.when_full()
+        time.sleep(0.05)
+        raise TimeoutError
+
+
+class Server(wsgi.Server):
+    ConnectionClass = Connection
+    max_request_header_size = MAX_HEADER_BYTES
+    keep_alive_conn_limit = _MOST_KEPT_ALIVE
+
+    def __init__(self, address: tuple[str, int], application: Flask, admission: Admission) -> None:
+        super().__init__(
+            address,
+            application,
+            request_queue_size=socket.SOMAXCONN,
+            timeout=PAUSE_SECONDS,
+            shutdown_timeout=2,
+        )
+        self.gateway, self._admission = _Gateway, admission
+        self.requests = self._threads = _Threads(self, admission)
+
+    def bind(self, family: int, type: int, proto: int = 0) -> socket.socket:
+        bound = super().bind(family, type, proto)
+        self.socket = listener = _Listener(fileno=bound.detach())
+        listener.when_full = lambda: self._admission.drop_slow(waiting=_DROPPED_WHEN_FULL)
+        return listener
+
+    def drop_slow_clients(self) -> float:
+        """Drops the clients that are too slow, and says in how many seconds to call again."""
+        unfinished = len(self._threads.unfinished)
+        self._admission.drop_slow(waiting=unfinished - self._admission.most_threads)
+        return 0.1 if unfinished else 1
+
+    def error_log(self, msg: str = "", level: int = logging.INFO, traceback: bool = False) -> None:
+        """Cheroot keeps quiet about a client that goes away, but knows only some of the ways."""
+        lost = ssl.SSLError | ConnectionError | TimeoutError | BlockingIOError
+        if not isinstance(sys.exc_info()[1], lost):
+            super().error_log(msg, level, traceback)

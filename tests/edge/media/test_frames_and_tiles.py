@@ -1,0 +1,127 @@
+import io
+
+import imagecodecs
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PIL import Image
+
+from edge import open_image
+from edge.media.frames import views
+from edge.media.views import first_view, preprocess, tiles
+from edge.models.description import Size
+from tests.support.formats import heic
+from tests.support.photos import HIGHER, LOWER, encoded, photo, strip
+
+
+def greys(count):
+    return [Image.new("RGB", (16, 16), (level,) * 3) for level in range(count)]
+
+
+def together(frames, format, **options):
+    if format == "JXL":
+        return imagecodecs.jpegxl_encode(np.stack(frames), lossless=True, effort=1)
+    return encoded(
+        frames[0], format, save_all=True, append_images=frames[1:], lossless=True, **options
+    )
+
+
+def levels_seen(file):
+    return [view.image.getpixel((0, 0))[0] for view in views(file)]
+
+
+@pytest.mark.parametrize("format", ["PNG", "WEBP", "TIFF", "JXL"])
+def test_the_worst_frame_counts(classifier, format):
+    first, second = (photo(name).resize((300, 200)) for name in (LOWER, HIGHER))
+    file = together([first, second, first], format)
+    assert classifier.classify(file).scores.explicit == classifier.classify(second).scores.explicit
+
+
+@pytest.mark.parametrize("format", ["GIF", "PNG", "WEBP"])
+def test_frames_are_spread_and_one_that_stays_is_never_passed_over(format):
+    durations = [3000 if index == 13 else 20 for index in range(71)]
+    file = together(greys(71), format, duration=durations)
+    assert levels_seen(file) == [0, 10, 13, 20, 30, 40, 50, 60, 70]
+
+
+def test_pages():
+    assert levels_seen(together(greys(32), "TIFF")) == list(range(32))
+    assert levels_seen(together(greys(63), "TIFF")) == list(range(0, 63, 2))
+
+
+def test_an_apngs_fallback_is_judged_but_not_shown():
+    file = together(greys(3), "PNG", default_image=True)
+    assert levels_seen(file) == [1, 2, 0]
+    assert open_image(file).getpixel((0, 0)) == (1, 1, 1)
+
+
+def test_a_heics_main_picture_comes_first():
+    file = heic(*(Image.new("RGB", (64, 64), one) for one in ("black", "white")), primary_index=1)
+    assert levels_seen(file) == [255, 0]
+
+
+def test_each_size_of_an_icon_is_judged():
+    large, small = Image.new("RGB", (128, 128), "white"), Image.new("RGB", (64, 64))
+    file = encoded(large, "ICO", sizes=[(128, 128), (64, 64)], append_images=[small])
+    assert levels_seen(file) == [255, 0]
+
+
+def test_a_callers_image_is_judged_on_its_frame_first_and_left_there():
+    image = Image.open(io.BytesIO(together(greys(5), "GIF")))
+    image.seek(2)
+    assert levels_seen(image) == [2, 0, 1, 3, 4]
+    assert open_image(image).getpixel((0, 0)) == (2, 2, 2)
+    assert image.tell() == 2
+
+
+@pytest.mark.parametrize("format", ["PNG", "JPEG"])
+@pytest.mark.parametrize("upright", [True, False])
+def test_a_photo_in_a_long_strip_is_found(classifier, upright, format):
+    file = encoded(strip(HIGHER, upright), format, quality=95, compress_level=1)
+    squashed = classifier.classify(Image.fromarray(preprocess(file, classifier.description)[0]))
+    assert classifier.classify(file).scores.explicit > 3 * squashed.scores.explicit
+
+
+@pytest.mark.parametrize("format", ["JPEG", "TIFF"])
+def test_the_first_view_alone_is_the_same(classifier, format):
+    file = encoded(strip(HIGHER, upright=True), format)
+    every = preprocess(file, classifier.description)
+    assert len(every) > 1
+    assert np.array_equal(first_view(file, classifier.description), every[0])
+
+
+@given(st.integers(224, 3000), st.floats(2.51, 200), st.booleans())
+def test_square_tiles_cover_it_all_and_overlap(short, ratio, upright):
+    long = round(short * ratio)
+    boxes = np.array(tiles((0, 0, short, long) if upright else (0, 0, long, short), Size(224, 224)))
+    starts, ends = boxes[:, int(upright)], boxes[:, 2 + upright]
+    assert (starts[0], ends[-1]) == pytest.approx((0, long))
+    assert boxes[:, 2:] - boxes[:, :2] == pytest.approx(short)
+    assert (ends[:-1] - starts[1:] > 0.333 * short).all()
+
+
+def test_a_banners_tiles_are_not_enlarged_along_it():
+    boxes = np.array(tiles((0, 0, 728, 90), Size(224, 224)))
+    assert boxes[:, 2] - boxes[:, 0] == pytest.approx([224] * 5)
+
+
+@pytest.mark.parametrize("size", [(1080, 2400), (2560, 1080), (2000, 4)])
+def test_screenshots_and_rules_are_not_tiled(size):
+    assert tiles((0, 0, *size), Size(224, 224)) == []
+
+
+def test_a_slide_show_is_spread_over_and_its_longest_slide_is_found():
+    durations = [600_000 if index == 51 else 500 for index in range(100)]
+    seen = levels_seen(together(greys(100), "GIF", duration=durations))
+    assert 51 in seen
+    assert len(seen) < 35
+    assert max(np.diff(seen)) <= 7
+
+
+def test_an_image_whose_file_is_closed_is_judged_on_its_pixels(tmp_path):
+    for format in ("GIF", "ICO", "TIFF"):
+        Image.new("RGB", (64, 64), "white").save(tmp_path / format, format)
+        with Image.open(tmp_path / format) as image:
+            image.load()
+        assert levels_seen(image) == [255]

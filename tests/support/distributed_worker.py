@@ -1,0 +1,50 @@
+"""One process of a torchrun: trains, and saves what it saw and what it ended with."""
+
+import json
+import sys
+from pathlib import Path
+
+import torch
+
+from export.train.mlff.distributed import process_group
+from export.train.mlff.loaders import PictureLoader
+from export.train.mlff.model_config import choose_config
+from export.train.mlff.recipes import Recipe
+from export.train.mlff.trainer import Trainer
+from tests.support.training import prepared
+
+
+def main(task, output):
+    with process_group(cpu=True) as processes:
+        data, seen = prepared(task, processes), []
+        model_config = choose_config(data.roles, "alexnet-slim", size=64)
+        torch.manual_seed(0)
+        network = model_config.start()
+
+        class WatchedFeed(PictureLoader):
+            def parts(self, requests):
+                seen.extend(requests := list(requests))
+                return super().parts(requests)
+
+        loader = WatchedFeed(
+            data, network, model_config.describe(network, "", "", ""), "fast", processes, 64
+        )
+        trainer = Trainer(
+            network, False, data, loader, Recipe("fast", (1, 1), 8, 1e-4), 0, processes
+        )
+        next(filter(None, trainer.run()))
+        scored = [index for indices, seed in seen if seed is None for index in indices]
+        seen.clear()
+        list(trainer.run())
+        record = {
+            "hard": trainer.sampler.sets["hard"].tolist(),
+            "scored": scored,
+            "batches": [indices for indices, seed in seen if seed],
+            "weights": [float(p.detach().double().sum()) for p in network.parameters()],
+            "passed": processes.broadcast(f"from {processes.rank}".encode()).decode(),
+        }
+        (output / f"{processes.rank}.json").write_text(json.dumps(record))
+
+
+if __name__ == "__main__":
+    main(*map(Path, sys.argv[1:]))

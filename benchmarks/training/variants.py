@@ -93,9 +93,7 @@ def train_and_test(
         hard_negatives=variant.hard_negatives,
     )
     description = model_config.describe(network, "", "", "")
-    loader = PictureLoader(
-        data, network, description, recipe.name, processes, model_config.cpu_rows
-    )
+    loader = PictureLoader(data, network, description, recipe, processes, model_config.cpu_rows)
     trainer = Trainer(network, False, data, loader, recipe, seed, processes)
     deque(trainer.run(), maxlen=0)
     test = data.of(TEST)

@@ -54,9 +54,10 @@ def covert(
 
         cache, page = cache or output.with_name("covert-cache"), output.with_suffix(".html")
         check_replaceable(page)
-        listed = examples.read_examples(data, [cache, output])
-        copies = training.copies_for(len(listed))
-        training.check_classes((example.covert, example.group) for example in listed)
+        pictures = examples.read_covert_data(data, [cache, output, page])
+        copies = training.copies_for(len(pictures))
+        training.check_classes((one.label == examples.COVERT, one.group) for one in pictures)
+        listed = examples.distinct_examples(pictures)
         output.parent.mkdir(parents=True, exist_ok=True)
         backend = load_backend(model, engine, precision, weights, usable_cores())
         chosen = recipes.Recipe(recipe, not no_cnn)

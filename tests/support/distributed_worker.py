@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import torch
@@ -9,7 +10,7 @@ import torch
 from export.train.mlff.distributed import process_group
 from export.train.mlff.loaders import PictureLoader
 from export.train.mlff.model_config import choose_config
-from export.train.mlff.recipes import Recipe
+from export.train.mlff.recipes import RECIPES
 from export.train.mlff.trainer import Trainer
 from tests.support.training import prepared
 
@@ -17,7 +18,7 @@ from tests.support.training import prepared
 def main(task, output):
     with process_group(cpu=True) as processes:
         data, seen = prepared(task, processes), []
-        model_config = choose_config(data.roles, "alexnet-slim", size=64)
+        model_config = choose_config(data.label_map, "alexnet-slim", size=64)
         torch.manual_seed(0)
         network = model_config.start()
 
@@ -30,7 +31,13 @@ def main(task, output):
             data, network, model_config.describe(network, "", "", ""), "fast", processes, 64
         )
         trainer = Trainer(
-            network, False, data, loader, Recipe("fast", (1, 1), 8, 1e-4), 0, processes
+            network,
+            False,
+            data,
+            loader,
+            replace(RECIPES["fast"], epochs=(1, 1), batch=8, learning_rate=1e-4),
+            0,
+            processes,
         )
         next(filter(None, trainer.run()))
         scored = [index for indices, seed in seen if seed is None for index in indices]

@@ -1,27 +1,31 @@
-"""A user's pictures for the covert task, from two folders or a CSV."""
+"""Labelled pictures as examples of the covert task."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from edge.covert.attributes import LABELLED
-from edge.errors import EdgeVeilError
-from export.data.folders import grouped_files, subfolders
-from export.data.sheets import Row, read_sheet
+import numpy as np
 
-_CLASSES = {"covert": True, "regular": False}
-_ANSWERS = dict.fromkeys(["yes", "y", "true", "1"], True)
-_ANSWERS |= dict.fromkeys(["no", "n", "false", "0"], False)
-_OTHER_NAMES = {
-    "label": "covert",
-    "class": "covert",
-    "file": "path",
-    "camera": "group",
-    "color richness": "colour richness",
-    "image brightness": "brightness",
-    "color saturation": "saturation",
-    "colour saturation": "saturation",
-}
+from edge.covert.attributes import LABELLED
+from edge.parallel import ordered_map, usable_cores
+from edge.terminal.progress import say, with_progress
+from export.data.duplicates import deduplicate
+from export.data.hashing import hashes_of
+from export.data.labelled import ANSWERS, Labelled, Schema, read_labelled
+
+COVERT, REGULAR = "covert", "regular"
+_SCHEMA = Schema(
+    classes={COVERT: COVERT, REGULAR: REGULAR}
+    | {word: COVERT if yes else REGULAR for word, yes in ANSWERS.items()},
+    questions=LABELLED,
+    other_names={
+        "covert": "class",
+        "color richness": "colour richness",
+        "image brightness": "brightness",
+        "color saturation": "saturation",
+        "colour saturation": "saturation",
+    },
+)
 
 
 @dataclass(frozen=True)
@@ -33,44 +37,20 @@ class Example:
     attributes: Mapping[str, bool] = field(default_factory=dict)
 
 
-def read_examples(data: Path, ours: Collection[Path] = ()) -> list[Example]:
-    """`ours` are the run's own folders, which may lie beside the classes'."""
-    return _from_folders(data, ours) if data.is_dir() else _from_sheet(data)
+def read_covert_data(data: Path, ours: Collection[Path] = ()) -> list[Labelled]:
+    pictures = read_labelled(data, ours, _SCHEMA)
+    if pictures[0].split:
+        say("The splits are not used: every group is tested by a model that has not seen it")
+    return pictures
 
 
-def _from_folders(data: Path, ours: Collection[Path]) -> list[Example]:
-    """A folder within a class's folder is a group, and so is a file that lies in none."""
-    folders = subfolders(data, ours)
-    if {folder.name.lower() for folder in folders} != _CLASSES.keys():
-        found = ", ".join(folder.name for folder in folders) or "none"
-        raise EdgeVeilError(
-            f"{data} must have two folders, covert and regular, and no other; it has {found}"
-        )
+def distinct_examples(pictures: Sequence[Labelled]) -> list[Example]:
+    """Unreadable files and repeats are named and left out, and near copies share a group."""
+    hashes = with_progress(
+        ordered_map(hashes_of, pictures, usable_cores()), len(pictures), "Checking the pictures"
+    )
+    kept, groups = deduplicate(pictures, np.array(list(hashes), np.int64), say)
     return [
-        Example(Path(path), _CLASSES[folder.name.lower()], group)
-        for folder in folders
-        for path, group in grouped_files(folder)
+        Example(Path(one.path), one.label == COVERT, str(group), one.answers)
+        for one, group in zip((pictures[index] for index in kept), groups, strict=True)
     ]
-
-
-def _from_sheet(file: Path) -> list[Example]:
-    rows = read_sheet(file, ("path", "covert"), ("group", *LABELLED), _OTHER_NAMES)
-    examples = []
-    for row in rows:
-        path = row.path()
-        group = row.cells.get("group", "").casefold()
-        attributes = {a: _answer(row, a, _ANSWERS) for a in LABELLED if row.cells.get(a)}
-        covert = _answer(row, "covert", _ANSWERS | _CLASSES)
-        group = f"group {group}" if group else f"file {path}"
-        examples.append(Example(path, covert, group, attributes))
-    return examples
-
-
-def _answer(row: Row, column: str, answers: Mapping[str, bool]) -> bool:
-    cell = row.cells[column]
-    # A column of ones and zeros with gaps is often saved with decimals.
-    word = cell.lower().replace(",", ".")
-    word = word.rstrip("0").removesuffix(".") if word[:2] in ("0.", "1.") else word
-    if word not in answers:
-        raise row.error(f"{column} must be yes or no, not {cell!r}")
-    return answers[word]

@@ -3,7 +3,6 @@
 import hashlib
 import io
 import json
-import sys
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,8 +23,7 @@ from edge.media.frames import Source, open_image
 from edge.media.views import preprocess
 from edge.parallel import ordered_map, usable_cores
 from edge.pipeline.scorer import worst_scores
-from edge.terminal.progress import with_progress
-from edge.terminal.text import printable
+from edge.terminal.progress import say, with_progress
 from export.data.alterations import ALTERATIONS, Alteration, shrunk
 from export.train.covert.attributes import CUES, cues
 from export.train.covert.examples import Example
@@ -38,7 +36,6 @@ Values = dict[str, NDArray[Any]]
 
 @dataclass(frozen=True)
 class _Photo:
-    digest: str
     alterations: list[str]
     values: Values
 
@@ -60,22 +57,14 @@ class Extractor:
         self._facts = [storage.FORMAT_VERSION, network, sorted(names)]
 
     def rows(self, examples: Sequence[Example]) -> Rows:
-        """Files that cannot be read, and repeats of a file, are named and left out."""
+        """Files that cannot be read are named and left out."""
         photos: dict[int, _Photo] = {}
-        firsts: dict[str, Example] = {}
         read = ordered_map(self._read, (example.path for example in examples), usable_cores())
         for index, photo in enumerate(with_progress(read, len(examples), "Reading")):
-            example = examples[index]
             if isinstance(photo, str):
-                _skip(example, photo)
-            elif (first := firsts.setdefault(photo.digest, example)) is example:
-                photos[index] = photo
-            elif first.covert != example.covert:
-                raise EdgeVeilError(
-                    f"{first.path} and {example.path} are the same picture, in both classes"
-                )
+                say(f"Left out {examples[index].path}: {photo}")
             else:
-                _skip(example, f"it is the same as {first.path}")
+                photos[index] = photo
         if not photos:
             raise EdgeVeilError("none of the pictures can be read")
 
@@ -114,7 +103,7 @@ class Extractor:
             saved = io.BytesIO()
             np.savez(saved, **cast(dict[str, Any], values))
             write_whole(file, saved.getvalue())
-        return _Photo(digest, [UNALTERED, *chosen], values)
+        return _Photo([UNALTERED, *chosen], values)
 
     def _compute(self, content: bytes, digest: str, alterations: list[str]) -> Values:
         rows = [self._describe(content)]
@@ -135,7 +124,3 @@ class Extractor:
             found = sift.sift_descriptors(canvas)
             values[sift.NAME] = np.pad(found, [(0, sift.MOST_KEYPOINTS - len(found)), (0, 0)])
         return values
-
-
-def _skip(example: Example, cause: str) -> None:
-    print(printable(f"Left out {example.path}: {cause}"), file=sys.stderr)

@@ -58,7 +58,7 @@ def test_a_class_that_holds_the_output_is_still_a_class(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("labels", "chosen", "roles"),
+    ("labels", "chosen", "label_map"),
     [
         ("nsfw other", {}, "explicit harmless"),
         ("drawings hentai neutral porn sexy", {}, "harmless explicit harmless explicit suggestive"),

@@ -1,6 +1,7 @@
 """`edge-train covert`, from folders or a CSV to a model that `edge-infer` runs."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -9,7 +10,7 @@ from edge import EdgeVeilError
 from edge.covert import storage
 from export.evaluate.page import check_replaceable
 from export.train.covert import training
-from export.train.covert.examples import read_examples
+from export.train.covert.examples import distinct_examples, read_covert_data
 from export.train.covert.extraction import Extractor
 from tests.support.commands import run
 from tests.support.covert import sample, write_samples
@@ -43,7 +44,7 @@ def test_from_folders_to_verdicts(tmp_path, classifier):
 
 
 def test_features_are_cached_by_content(tmp_path, classifier, monkeypatch):
-    listed = read_examples(write_samples(tmp_path / "data", 2))
+    listed = distinct_examples(read_covert_data(write_samples(tmp_path / "data", 2)))
     extractor = Extractor(classifier.backend, ["hue"], tmp_path / "cache", 1)
     first = extractor.rows(listed).values["hue"]
     computed, compute = [], extractor._compute
@@ -56,25 +57,31 @@ def test_features_are_cached_by_content(tmp_path, classifier, monkeypatch):
     assert changed.nonzero()[0].min() == 0
     assert not changed[2:].any()
 
-    shutil.copy(listed[0].path, listed[-1].path)
-    with pytest.raises(EdgeVeilError, match="the same picture, in both classes"):
-        extractor.rows(listed)
+
+def test_copies_of_a_picture_are_never_on_both_sides_of_a_test(tmp_path):
+    data = write_samples(tmp_path, 3)
+    sample(0, True).resize((160, 120)).save(data / "covert" / "0 small.jpg")
+    shutil.copy(data / "covert" / "1.jpg", data / "regular" / "both.jpg")
+    examples = distinct_examples(read_covert_data(data))
+    groups = {str(one.path.relative_to(data)): one.group for one in examples}
+    assert groups["covert/0.jpg"] == groups["covert/0 small.jpg"] != groups["covert/2.jpg"]
+    assert not groups.keys() & {"covert/1.jpg", "regular/both.jpg"}
 
 
 def test_a_subfolder_is_a_group(tmp_path):
     for name in ("Covert/door/a", "Covert/door/b/c", "regular/door/d", "regular/e", "Covert/e"):
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
-    found = {str(one.path.relative_to(tmp_path)): one for one in read_examples(tmp_path)}
-    assert [name for name, one in found.items() if not one.covert] == [
+    found = {os.path.relpath(one.path, tmp_path): one for one in read_covert_data(tmp_path)}
+    assert [name for name, one in found.items() if one.label == "regular"] == [
         "regular/door/d",
         "regular/e",
     ]
     assert len({one.group for name, one in found.items() if "door" in name}) == 1
     assert len({one.group for one in found.values()}) == 3
     (tmp_path / "other").mkdir()
-    with pytest.raises(EdgeVeilError, match="it has Covert, other, regular"):
-        read_examples(tmp_path)
+    with pytest.raises(EdgeVeilError, match="other: the class must be covert or regular"):
+        read_covert_data(tmp_path)
 
 
 def test_too_few_groups_are_refused_before_any_work(tmp_path):
@@ -88,7 +95,7 @@ def test_too_few_groups_are_refused_before_any_work(tmp_path):
 def test_its_own_folders_may_lie_in_the_data_and_a_users_page_is_kept(tmp_path):
     data = write_samples(tmp_path, 1)
     (data / "run" / "covert-cache").mkdir(parents=True)
-    assert len(read_examples(data, [data / "run" / "covert-cache"])) == 2
+    assert len(read_covert_data(data, [data / "run" / "covert-cache"])) == 2
     (data / "m.html").write_text("mine")
     done = run("edge-train", "covert", data, "-o", data / "m.npz")
     assert (done.returncode, (data / "m.html").read_text()) == (2, "mine")
@@ -112,27 +119,29 @@ CLEAN = "path,covert,group,view angle\nsub/é 1.jpg,yes,door,no\nb.jpg,no,,\n"
         "sep=\t\n" + CLEAN.replace(",", "\t"),
         "My photos,,,\n,,,\n" + CLEAN.replace("\nb", "\n\n,,,\nb") + ",,,\n",
         'File, Label ,CAMERA,View_Angle,x\n"sub\\é 1.jpg", Covert, Door ,FALSE,"a,\nb"\nb.jpg,0',
+        CLEAN.replace("path,covert", "File name,Category"),
         "view angle,group,covert,path\n0.0,door,1,sub/é 1.jpg\n,,0,b.jpg\n",
     ],
 )
 def test_a_csv_as_people_save_it(tmp_path, text):
     (tmp_path / "list.csv").write_bytes(text.encode())
-    first, second = read_examples(tmp_path / "list.csv")
-    assert (first.path, first.covert, first.group) == (tmp_path / "sub/é 1.jpg", True, "group door")
-    assert (second.path, second.covert) == (tmp_path / "b.jpg", False)
-    assert (first.attributes, second.attributes) == ({"view angle": False}, {})
+    first, second = read_covert_data(tmp_path / "list.csv")
+    assert first[:3] == (str(tmp_path / "sub/é 1.jpg"), "covert", "group door")
+    assert second[:2] == (str(tmp_path / "b.jpg"), "regular")
+    assert (first.answers, second.answers) == ({"view angle": False}, {})
 
 
 @pytest.mark.parametrize(
     ("content", "cause"),
     [
         (CLEAN.encode("cp1252"), "not UTF-8"),
-        (b"", "needs a header with the columns path and covert"),
+        (b"", "needs a header with the columns path and class"),
         (b"path,kind\na,yes", "needs a header"),
-        (b"path,covert,label\na,yes,no", "line 1: there are two columns for covert"),
-        (b"path,covert\na,maybe", "line 2: covert must be yes or no, not 'maybe'"),
+        (b"path,covert,label\na,yes,no", "line 1: there are two columns for class"),
+        (b"path,covert\na,maybe", "line 2: the class must be covert or regular, not 'maybe'"),
         (b"path,covert\na,0.5", "not '0.5'"),
-        (b"path,covert\na,", "not ''"),
+        (b"path,covert\na,", "it has no class"),
+        (b"path,covert,time\na,yes,noon", "line 2: time must be yes or no, not 'noon'"),
         (b"path,covert\n\n,yes", "line 3: it has no path"),
         (b"path,covert\na,b.jpg,yes", "more cells than the header"),
         (b'covert,path\nyes,"a\nno,b\n', "is a quote not closed"),
@@ -141,4 +150,4 @@ def test_a_csv_as_people_save_it(tmp_path, text):
 def test_a_wrong_csv_names_its_cause(tmp_path, content, cause):
     (tmp_path / "list.csv").write_bytes(content)
     with pytest.raises(EdgeVeilError, match=cause):
-        read_examples(tmp_path / "list.csv")
+        read_covert_data(tmp_path / "list.csv")

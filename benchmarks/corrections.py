@@ -10,7 +10,7 @@ import typer
 from PIL import ImageOps
 
 from edge import Classifier, open_image
-from edge.media.views import preprocess
+from edge.media.views import read_view
 from edge.pipeline.fingerprint import MATCH_BITS
 from harness.copies import (
     Comparison,
@@ -56,7 +56,7 @@ def _copies_row(name: str, comparison: Comparison) -> list[object]:
 def _milliseconds(classifier: Classifier, photos: Iterable[Path]) -> list[str]:
     seconds = []
     for photo in photos:
-        pixels = preprocess(photo, classifier.description)[0]
+        pixels = read_view(photo, classifier.description)
         start = time.perf_counter()
         classifier.fingerprinter.start(pixels)()
         seconds.append(time.perf_counter() - start)

@@ -5,8 +5,8 @@ from typing import get_args
 
 import typer
 
-from edge import Classifier
-from edge.policy import Strictness
+from edge import Classifier, Options
+from edge.options import Strictness
 from harness.measures import photos_in, print_table
 
 
@@ -15,7 +15,9 @@ def main(folders: list[Path]) -> None:
     rows = []
     for classifier in (Classifier(covert=False), Classifier(precision="fp32", covert=False)):
         description = classifier.description
-        policies = [classifier.policy_for(level) for level in get_args(Strictness)]
+        policies = [
+            classifier.policy_for(Options(strictness=level)) for level in get_args(Strictness)
+        ]
         for folder in folders:
             scores = [r.scores for r in classifier.classify_many(photos_in([folder])) if r.scores]
             counts = [sum(policy.decide(one)[1] for one in scores) for policy in policies]

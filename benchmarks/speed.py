@@ -10,10 +10,13 @@ from benchmarks.compare import compare
 from benchmarks.contenders.process import PEERS, install_peers
 from benchmarks.floor import time_floor
 from benchmarks.stages import time_covert, time_stages
-from edge.terminal.options import exit_on_error
+from edge.terminal import App
 from harness.measures import photos_in
 
+app = App()
 
+
+@app.command()
 def main(
     photos: list[Path],
     rounds: Annotated[int, typer.Option(min=1, help="Passes over the photos.")] = 10,
@@ -25,10 +28,9 @@ def main(
     """Install the peers in benchmarks/contenders, and measure everything in one run."""
     files = photos_in(photos)
     if engine is not None:
-        with exit_on_error():
-            from benchmarks.engine import time_engine  # It needs TensorRT.
+        from benchmarks.engine import time_engine  # It needs TensorRT.
 
-            time_engine(engine, files, rounds)
+        time_engine(engine, files, rounds)
         return
     if unknown := set(peer or ()) - set(PEERS):
         raise typer.BadParameter(f"no such peer: {', '.join(unknown)}")
@@ -41,4 +43,4 @@ def main(
 
 
 if __name__ == "__main__":
-    typer.run(main)
+    app()

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from edge import Classifier
-from edge.media.views import decode, resize
+from edge.media.views import frames_for, resize
 from harness.measures import percentiles_ms, print_table
 
 
@@ -17,14 +17,14 @@ def time_stages(files: list[Path], rounds: int) -> None:
     description, clocks = classifier.description, []
     for file in files * rounds:
         start = time.perf_counter()
-        views = decode(file, description)
-        view = next(views)
+        frames = frames_for(file, description)
+        frame = next(frames)
         decoded = time.perf_counter()
-        pixels = resize(view, description.sizes[0], description, view.reduced_box)
+        pixels = resize(frame, description.sizes[0], description, frame.reduced_box)
         resized = time.perf_counter()
         outputs = classifier.backend.start(pixels[None], alone=True)()
         run = time.perf_counter()
-        classifier.covert.worst(classifier.covert.describe(pixels[None]), outputs.levels)
+        classifier.covert.score(classifier.covert.describe(pixels), outputs.levels[0])
         clocks.append((start, decoded, resized, run, time.perf_counter()))
     names = ("Read and decode", "Resize", "Network", "Covert score")
     stages = zip(names, np.diff(clocks).T, strict=True)

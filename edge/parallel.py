@@ -1,27 +1,50 @@
-"""Sharing the cores among pictures."""
+"""Threads: how many to use, sharing a resource among them, and surviving a fork."""
 
+import math
 import os
 import sys
 import threading
+import weakref
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import contextmanager
-from itertools import count, islice
-from typing import TypeVar
+from contextlib import suppress
+from pathlib import Path
+from typing import Protocol, TypeVar
 
 Item = TypeVar("Item")
 Answer = TypeVar("Answer")
 
 # Enough queued work that one slow item does not leave the other workers idle.
 _AHEAD_PER_WORKER = 3
-_LARGEST_CHUNK = 8
 
 
 def usable_cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
+    """Those that the process may run on, or fewer if its container has a CPU quota."""
+    if sys.platform != "linux":
+        return os.cpu_count() or 1
+    return min([len(os.sched_getaffinity(0)), *map(math.ceil, cpu_quotas())])
+
+
+def cpu_quotas(root: Path = Path("/")) -> Iterator[float]:
+    """In cores, of the process's control group and of each one above it, in cgroup v2 or v1."""
+    groups = []
+    with suppress(OSError):
+        groups = (root / "proc/self/cgroup").read_text(errors="replace").splitlines()
+    for _, controllers, group in (line.split(":", 2) for line in groups):
+        if not controllers:
+            mount, names = "sys/fs/cgroup", ["cpu.max"]
+        elif "cpu" in controllers.split(","):
+            mount, names = "sys/fs/cgroup/cpu", ["cpu.cfs_quota_us", "cpu.cfs_period_us"]
+        else:
+            continue
+        # A container may see its own group mounted as the root, under the host's name for it.
+        for folder in (own := Path(group.lstrip("/")), *own.parents):
+            with suppress(OSError, ValueError):  # No quota is written as "max" or -1.
+                text = " ".join((root / mount / folder / name).read_text() for name in names)
+                quota, period = map(int, text.split())
+                if quota > 0:
+                    yield quota / period
 
 
 def keep_opencv_to_one_thread() -> None:
@@ -29,26 +52,10 @@ def keep_opencv_to_one_thread() -> None:
     os.environ.setdefault("OPENCV_FOR_THREADS_NUM", "1")
 
 
-def in_chunks(items: Iterable[Item], workers: int) -> Iterator[list[Item]]:
-    """Chunks that start at one item and grow, so that a short list still reaches every worker."""
-    remaining = iter(items)
-    for index in count():
-        chunk = list(islice(remaining, min(1 + index // workers, _LARGEST_CHUNK)))
-        if not chunk:
-            return
-        yield chunk
-
-
 def ordered_map(
-    function: Callable[[Item], Answer],
-    items: Iterable[Item],
-    workers: int,
-    on_end: Callable[[], None] = lambda: None,
+    function: Callable[[Item], Answer], items: Iterable[Item], workers: int
 ) -> Iterator[Answer]:
-    """Like `Executor.map`, but it reads only a little ahead, so `items` may be endless.
-
-    `on_end` comes before it waits for the calls that are still running, and can hurry them.
-    """
+    """Like `Executor.map`, but it reads only a little ahead, so `items` may be endless."""
     pending: deque[Future[Answer]] = deque()
     pool = ThreadPoolExecutor(workers, thread_name_prefix="edgeveil")
     try:
@@ -59,26 +66,64 @@ def ordered_map(
         while pending:
             yield pending.popleft().result()
     finally:
-        on_end()
         pool.shutdown(cancel_futures=True)
 
 
-class Cores:
-    """Lets one picture per core be in progress, which also bounds the decoded pixels in memory."""
+class _HasThreads(Protocol):
+    def after_fork(self) -> None: ...
 
-    def __init__(self, count: int) -> None:
-        self._free = threading.Semaphore(count)
-        self._users: set[int] = set()
+
+_to_reset: weakref.WeakSet[_HasThreads] = weakref.WeakSet()
+
+
+def reset_after_fork(owner: _HasThreads) -> None:
+    """A forked child has none of its parent's other threads, but has the locks that they held."""
+    _to_reset.add(owner)
+
+
+def _reset_all() -> None:
+    for owner in list(_to_reset):
+        owner.after_fork()
+
+
+if sys.platform != "win32":
+    os.register_at_fork(after_in_child=_reset_all)
+
+
+class FairSemaphore:
+    """Any amount may be taken at once, first come, first served.
+
+    With `threading.Semaphore`, a thread that has just released it can keep taking it again.
+    """
+
+    def __init__(self, total: int) -> None:
+        self.total = total
+        self.after_fork()
+        reset_after_fork(self)
+
+    def after_fork(self) -> None:
+        self._free, self._changed = self.total, threading.Condition(threading.Lock())
+        self._waiting: deque[object] = deque()
 
     @property
-    def contended(self) -> bool:
-        return len(self._users) > 1
+    def demand(self) -> int:
+        """The amount that is taken, plus the number of threads that wait."""
+        return self.total - self._free + len(self._waiting)
 
-    @contextmanager
-    def take_one(self) -> Iterator[None]:
-        self._users.add(threading.get_ident())
-        try:
-            with self._free:
-                yield
-        finally:
-            self._users.discard(threading.get_ident())
+    def acquire(self, amount: int = 1) -> None:
+        with self._changed:
+            if self._waiting or amount > self._free:
+                self._waiting.append(ticket := object())
+                try:
+                    while self._waiting[0] is not ticket or amount > self._free:
+                        self._changed.wait()
+                finally:
+                    self._waiting.remove(ticket)
+                    self._changed.notify_all()
+            self._free -= amount
+
+    def release(self, amount: int = 1) -> None:
+        with self._changed:
+            self._free = min(self._free + amount, self.total)
+            if self._waiting:
+                self._changed.notify_all()

@@ -2,11 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal, get_args
 
+from edge.options import Options, Strictness
 from edge.result import Category, Scores, Verdict
-
-Strictness = Literal["relaxed", "balanced", "strict"]
 
 NUDITY_WARNING = "Suggestive pictures pass. That lets nudity through: nude photos score as such."
 
@@ -21,25 +19,18 @@ class Policy:
     flags_covert: bool = False
 
     @classmethod
-    def for_model(
-        cls,
-        thresholds: Mapping[str, float],
-        strictness: Strictness,
-        threshold: float | None = None,
-        covert_threshold: float = 1.0,
-        allow_suggestive: bool = False,
-        flag_covert: bool = False,
+    def of(
+        cls, options: Options, thresholds: Mapping[str, float], covert_threshold: float = 1.0
     ) -> "Policy":
-        """The model's threshold for the strictness, unless `threshold` replaces it."""
-        if strictness not in get_args(Strictness):
-            raise ValueError(f"strictness must be relaxed, balanced or strict, not {strictness!r}")
-        if threshold is None:
-            threshold = thresholds[strictness]
-        if not 0 <= threshold <= 1:
-            raise ValueError(f"the threshold must be from 0 to 1, not {threshold}")
-        strict = strictness == "strict"
-        flags = (strict or not allow_suggestive, strict or flag_covert)
-        return cls(strictness, threshold, covert_threshold, *flags)
+        """`thresholds` are the model's own, by strictness."""
+        strictness, strict = options.strictness, options.strictness == "strict"
+        return cls(
+            strictness,
+            thresholds[strictness] if options.threshold is None else options.threshold,
+            covert_threshold,
+            flags_suggestive=strict or not options.allow_suggestive,
+            flags_covert=strict or options.flag_covert,
+        )
 
     def categories(self, scores: Scores) -> list[Category]:
         """All that apply. Those that are flagged come first, and the first is the verdict."""

@@ -55,7 +55,7 @@ class Provenance:
     """What a scan's record was made from."""
 
     model: str
-    """`Classifier.model_id`."""
+    """An id of the models and of the version of EdgeVeil."""
     sha256: str
     stat: str
     """The file's size, times and inode, which spare hashing it again. It may be empty."""
@@ -76,6 +76,9 @@ class Result:
     classes: Mapping[str, float] | None = field(default=None, hash=False)
     """The probability of each of the model's own classes."""
     provenance: Provenance | None = None
+    """Only in a scan."""
+    fingerprint: str | None = None
+    """Of the first view, if it was asked for and the picture has enough detail."""
 
     @property
     def status(self) -> Literal["ok", "error"]:

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 
 from edge.errors import ModelError, one_line
-from edge.models.description import INPUT, METADATA_KEY, MIN_SIDE, OUTPUTS, Description
+from edge.models import INPUT, METADATA_KEY, MIN_SIDE, OUTPUTS, Description
 from export.network.mlff import MlffCnn
 
 _OPSET = 18

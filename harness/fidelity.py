@@ -7,7 +7,7 @@ import typer
 from PIL import Image, ImageOps
 
 from edge import Classifier, open_image
-from edge.media.frames import Source
+from edge.media import Source
 from export.verify.fidelity import Fidelity
 from export.verify.photo_set import cropped, mirrored
 from harness.encoding import encoded

@@ -12,8 +12,9 @@ from flask import Flask
 
 from edge import Classifier, EdgeVeilError
 from edge.errors import GpuError
+from edge.options import Options
 from edge.parallel import usable_cores
-from edge.terminal import options
+from edge.terminal import App, with_options
 from server import credentials
 from server.app import create_app
 from server.auth import is_loopback
@@ -23,10 +24,11 @@ from server.http.admission import DEFAULT_QUEUE, DEFAULT_SECONDS, Admission
 from server.http.allocator import limit_arenas
 from server.http.listening import Server
 
-app = options.new_app()
+app = App()
 
 
 @app.command()
+@with_options(without=("explain",))
 def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = DEFAULT_PORT,
     host: Annotated[
@@ -47,42 +49,22 @@ def serve(
     timeout: Annotated[
         int, typer.Option(metavar="SECONDS", min=1, max=86400, help="The longest a request takes.")
     ] = DEFAULT_SECONDS,
-    model: options.ModelOption = None,
-    engine: options.EngineOption = None,
-    precision: options.PrecisionOption = "auto",
-    strictness: options.StrictnessOption = "balanced",
-    threshold: options.ThresholdOption = None,
-    allow_suggestive: options.AllowSuggestiveOption = False,
-    weights: options.WeightsOption = None,
-    threads: options.ThreadsOption = None,
-    no_covert: options.NoCovertOption = False,
-    covert_model: options.CovertModelOption = None,
+    *,
+    options: Options,
 ) -> None:
     """Serve verdicts to the browser extension and to other programs."""
     warnings.filterwarnings("ignore", module="PIL")  # Nothing about a picture is logged.
     limit_arenas(usable_cores())
-    with options.exit_on_error():
-        _require_protection(host, {"--token-file": token_file, "--cert": cert, "--key": key})
-        token = None if token_file is None else credentials.read_token(token_file)
-        adapter = _tls_adapter(cert, key)
-        classifier = Classifier(
-            model,
-            engine=engine,
-            precision=precision,
-            strictness=strictness,
-            threshold=threshold,
-            allow_suggestive=allow_suggestive,
-            weights=weights,
-            threads=threads,
-            covert=not no_covert,
-            covert_model=covert_model,
-        )
-        classifier.warm_up()
-        address = ("127.0.0.1" if host.lower() == "localhost" else host, port)
-        failures: list[GpuError] = []
-        admission = Admission(classifier.threads + queue, timeout)
-        application = create_app(classifier, admission, token, failures.append)
-        server = _listen(application, admission, *address, adapter)
+    _require_protection(host, {"--token-file": token_file, "--cert": cert, "--key": key})
+    token = None if token_file is None else credentials.read_token(token_file)
+    adapter = _tls_adapter(cert, key)
+    classifier = Classifier(options)
+    classifier.warm_up()
+    address = ("127.0.0.1" if host.lower() == "localhost" else host, port)
+    failures: list[GpuError] = []
+    admission = Admission(classifier.threads + queue, timeout)
+    application = create_app(classifier, admission, token, failures.append)
+    server = _listen(application, admission, *address, adapter)
     scheme = "http" if adapter is None else "https"
     host, port = server.bind_addr[:2]
     message = banner(classifier, scheme, host, port, token is not None)
@@ -94,7 +76,7 @@ def _require_protection(host: str, files: dict[str, Path | None]) -> None:
     if missing and not is_loopback(host):
         raise EdgeVeilError(
             f"--host {host} is not a loopback address, so it needs a token and TLS: add "
-            f"{', '.join(missing)}. An SSH tunnel needs neither (see docs/household.md)"
+            f"{', '.join(missing)}. An SSH tunnel needs neither (see docs/server.md)"
         )
 
 
@@ -135,8 +117,7 @@ def _serve_until_stopped(server: Server, message: str, failures: list[GpuError])
         while loop.is_alive() and not failures:
             loop.join(server.drop_slow_clients())
         if failures:  # Only a new process gets the GPU back, and a service manager can start one.
-            with options.exit_on_error():
-                raise failures[0]
+            raise failures[0]
         raise typer.Exit(2)
     except KeyboardInterrupt:
         print("\nStopped. The extension keeps new pictures covered until the server is back.")

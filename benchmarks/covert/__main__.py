@@ -10,9 +10,9 @@ from benchmarks.covert.default import measure_default
 from benchmarks.covert.paper import repeat_paper
 from benchmarks.covert.stand_in import stand_in
 from edge.files import cache_folder
-from edge.terminal import options
+from edge.terminal.app import App
 
-app = options.new_app()
+app = App()
 
 
 @app.command()
@@ -22,14 +22,13 @@ def main(
     cache: Annotated[Path | None, typer.Option(metavar="FOLDER", help="For features.")] = None,
 ) -> None:
     """Time the features, cross-validate the default recipe, and repeat the paper's experiments."""
-    with options.exit_on_error():
-        listed, cache = stand_in(photos), cache or cache_folder() / "covert-benchmark"
-        if only in (None, "costs"):
-            time_features(listed)
-        if only in (None, "default"):
-            measure_default(listed, cache)
-        if only in (None, "paper"):
-            repeat_paper(listed, cache)
+    listed, cache = stand_in(photos), cache or cache_folder() / "covert-benchmark"
+    if only in (None, "costs"):
+        time_features(listed)
+    if only in (None, "default"):
+        measure_default(listed, cache)
+    if only in (None, "paper"):
+        repeat_paper(listed, cache)
 
 
 if __name__ == "__main__":

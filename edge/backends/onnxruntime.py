@@ -1,16 +1,19 @@
 """The CPU back end."""
 
+import ctypes
 import importlib
 import os
+from functools import partial
 from types import ModuleType
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.backends import LevelReader, Outputs, Pending
+from edge.backends.interface import LevelReader, Outputs, Pending
 from edge.errors import ModelError, one_line
 from edge.models.description import DIGEST_KEY, INPUT, OUTPUTS, Description, Size
+from edge.parallel import reset_after_fork
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
@@ -20,9 +23,9 @@ _MAX_THREADS_PER_PICTURE = 4
 
 
 def import_runtime() -> ModuleType:
-    # ONNX Runtime makes a device id and starts reporting as it loads, before its API can say no.
+    # ONNX Runtime makes a device id and starts reporting on import, before the call below.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-    # Only when needed: on a Jetson with cores switched off, it can abort.
+    # Imported late: on a Jetson with cores switched off, it can abort.
     onnxruntime = importlib.import_module("onnxruntime")
     onnxruntime.disable_telemetry_events()
     return onnxruntime
@@ -57,46 +60,63 @@ class OnnxRuntimeBackend:
 
     def __init__(self, model: bytes, threads: int) -> None:
         self.content = model  # The sessions hold these bytes anyway.
-        description = self.description = _describe(model)
+        metadata = open_session(model, 1, optimise=False).get_modelmeta().custom_metadata_map
+        description = self.description = Description.from_metadata(metadata)
+        self._stored_digest: str | None = metadata.get(DIGEST_KEY)
         # A session for each of several sizes would hold the weights several times.
         size = description.sizes[0] if len(description.sizes) == 1 else None
-        self._one_core = self._all_cores = _fixed_session(model, 1, size)
+        self._one_core = self._all_cores = _Session(model, 1, size)
         if threads > 1:
-            self._all_cores = _fixed_session(model, min(threads, _MAX_THREADS_PER_PICTURE), size)
-        self._takes_rgbx = self._one_core.get_inputs()[0].shape[3:] == [4]
+            self._all_cores = _Session(model, min(threads, _MAX_THREADS_PER_PICTURE), size)
 
     def start(self, pixels: NDArray[np.uint8], *, alone: bool = False) -> Pending[Outputs]:
         session = self._all_cores if alone else self._one_core
-        outputs = Outputs.joined(self._run_one(session, picture) for picture in pixels)
+        outputs = Outputs.joined(map(session.run, pixels))
         return lambda: outputs
 
     def warm_up(self) -> None:
         for size in self.description.sizes:
             for session in (self._one_core, self._all_cores):
-                self._run_one(session, np.zeros((*size, 3), np.uint8))
+                session.run(np.zeros((*size, 3), np.uint8))
 
     def first_levels(self, count: int, side: int) -> LevelReader:
         from edge.models.graph.pruning import first_levels  # onnx is slow to import.
 
         model = first_levels(self.content, count, len(self.description.levels))
-        session = _fixed_session(model, 1, Size(side, side))
-        return lambda picture: self._run_one(session, picture, OUTPUTS[1:])[0].ravel
+        session = _Session(model, 1, Size(side, side))
+        return lambda picture: session.run(picture, OUTPUTS[1:])[0].ravel
 
     def weights_digest(self) -> str:
-        if carried := self._one_core.get_modelmeta().custom_metadata_map.get(DIGEST_KEY):
-            return str(carried)
+        if self._stored_digest:
+            return self._stored_digest
         import onnx  # It is slow to import.
 
         from edge.models.graph.digest import weights_digest
 
         return weights_digest(onnx.load_from_string(self.content))
 
-    def _run_one(
-        self,
-        session: "InferenceSession",
-        picture: NDArray[np.uint8],
-        outputs: tuple[str, ...] = OUTPUTS,
+
+class _Session:
+    """For one picture at a time, since batches gain nothing on a CPU."""
+
+    def __init__(self, model: bytes, threads: int, size: Size | None) -> None:
+        # Known sizes turn the pooling's bins into constants. Only the CPU's INT8 graphs have a
+        # choice of channels, and they are faster with four.
+        sizes = {"batch": 1, "channels": 4} | (size._asdict() if size else {})
+        self._open = partial(open_session, model, threads, sizes)
+        self._session: InferenceSession | None = self._open()
+        self._takes_rgbx = self._session.get_inputs()[0].shape[3:] == [4]
+        reset_after_fork(self)
+
+    def after_fork(self) -> None:
+        """Running or freeing the parent's session would wait for its threads, so it is leaked."""
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._session))
+        self._session = None
+
+    def run(
+        self, picture: NDArray[np.uint8], outputs: tuple[str, ...] = OUTPUTS
     ) -> list[NDArray[np.float32]]:
+        session = self._session = self._session or self._open()
         pixels = _to_rgbx(picture[None]) if self._takes_rgbx else picture[None]
         try:
             return list(session.run(outputs, {INPUT: pixels}))
@@ -104,23 +124,8 @@ class OnnxRuntimeBackend:
             raise ModelError(f"the model cannot run ({one_line(error)})") from error
 
 
-def _fixed_session(model: bytes, threads: int, size: Size | None) -> "InferenceSession":
-    """Known sizes turn the pooling's bins into constants. Batches gain nothing on a CPU.
-
-    Only the CPU's INT8 graphs have a choice of channels, and they are faster with four.
-    """
-    return open_session(
-        model, threads, {"batch": 1, "channels": 4} | (size._asdict() if size else {})
-    )
-
-
 def _to_rgbx(pixels: NDArray[np.uint8]) -> NDArray[np.uint8]:
     """Reads four bytes at every third, far faster than padding. The model ignores the X."""
     rgb = pixels.tobytes() + b"\0"
     words = np.ndarray((len(rgb) // 3,), np.uint32, rgb, strides=(3,))
     return words.copy().view(np.uint8).reshape(*pixels.shape[:3], 4)
-
-
-def _describe(model: bytes) -> Description:
-    session = open_session(model, 1, optimise=False)
-    return Description.from_metadata(session.get_modelmeta().custom_metadata_map)

@@ -1,1 +1,1 @@
-"""`edge-infer`, and the options that it shares with the other commands."""
+"""`edge-infer`."""

@@ -6,11 +6,11 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any, Protocol
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer.core import TyperCommand
@@ -18,25 +18,24 @@ from typer.core import TyperCommand
 from edge.classifier import Classifier
 from edge.cli import reports
 from edge.errors import EdgeVeilError
-from edge.policy import NUDITY_WARNING, Policy
+from edge.options import Options
+from edge.policy import NUDITY_WARNING
 from edge.result import Outcomes, Result
-from edge.scan.inputs import STDIN, Input, count_inputs, list_inputs
+from edge.scan.inputs import STDIN, count_inputs, list_inputs
 from edge.scan.records import Format, record_writer
 from edge.scan.resuming import resumed
-from edge.terminal import options
+from edge.terminal.app import App
+from edge.terminal.options import with_options
 from edge.terminal.progress import say, with_progress
 
-app = options.new_app()
+if TYPE_CHECKING:
+    from edge.scan.ray_scan import RayClassifier
+
+    _AnyClassifier = Classifier | RayClassifier
+
+app = App()
 
 _RAY_ADDRESS = re.compile(r"auto|local|ray://.+|[\w.:\[\]-]+:\d+")
-
-
-class _Judge(Protocol):
-    policy: Policy
-    covert_off: str | None
-    model_id: str
-
-    def classify_many(self, sources: Iterable[Input], /) -> Iterator[Result]: ...
 
 
 class _Command(TyperCommand):
@@ -52,31 +51,21 @@ class _Command(TyperCommand):
 
 
 @app.command(
-    cls=_Command, epilog="Exit status: 0 all were read, 1 some were not, 2 nothing ran, 3 flagged."
+    cls=_Command,
+    epilog="Exit status: 0 all were read, 1 some were not, 2 it could not finish, 3 flagged.",
 )
+@with_options()
 def infer(
     paths: Annotated[
         list[str],
         typer.Argument(metavar="PATH", help="Pictures, folders, or - for standard input."),
     ],
-    model: options.ModelOption = None,
-    engine: options.EngineOption = None,
-    precision: options.PrecisionOption = "auto",
-    strictness: options.StrictnessOption = "balanced",
-    threshold: options.ThresholdOption = None,
-    allow_suggestive: options.AllowSuggestiveOption = False,
-    weights: options.WeightsOption = None,
-    threads: options.ThreadsOption = None,
-    no_covert: options.NoCovertOption = False,
-    covert_model: options.CovertModelOption = None,
-    explain: Annotated[
-        bool, typer.Option("--explain", help="Show what made up each covert score.")
-    ] = False,
+    options: Options,
     jsonl: Annotated[bool, typer.Option("--jsonl", help="One JSON object per file.")] = False,
     csv: Annotated[bool, typer.Option("--csv", help="One CSV row per file.")] = False,
     resume: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Add the records to FILE, less those that it has."),
+        typer.Option(metavar="FILE", help="Keep the records in FILE, and bring them up to date."),
     ] = None,
     ray: Annotated[
         str | None,
@@ -89,38 +78,27 @@ def infer(
     """Score pictures for explicit content and for looking covertly taken, on this machine."""
     if jsonl and csv:
         raise typer.BadParameter("choose --jsonl or --csv, not both")
-    if explain and csv:
+    if options.explain and csv:
         raise typer.BadParameter("--explain goes with the table or --jsonl, not --csv")
     if STDIN in paths and (resume or ray):
         raise typer.BadParameter("--resume and --ray take files and folders, not standard input")
+    if sys.__stdout__ is None and not resume:
+        raise EdgeVeilError("standard output is closed, so the results would be lost")
     warnings.filterwarnings("ignore", module="PIL")  # Remarks on metadata that name no file.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
 
     format: Format | None = "jsonl" if jsonl else "csv" if csv else None
-    with options.exit_on_error(), ExitStack() as stack:
-        choices = {
-            "model": model,
-            "engine": engine,
-            "precision": precision,
-            "strictness": strictness,
-            "threshold": threshold,
-            "allow_suggestive": allow_suggestive,
-            "weights": weights,
-            "threads": threads,
-            "covert": not no_covert,
-            "covert_model": covert_model,
-            "explain": explain,
-        }
-        judge = _start_judge(choices, ray, stack)
-        if judge.covert_off and not (no_covert or jsonl):
-            say(f"There is no covert score: {judge.covert_off}.")
-        if not judge.policy.flags_suggestive:
+    with ExitStack() as stack:
+        classifier = _start_classifier(options, ray, stack)
+        if classifier.covert_off and options.covert and not jsonl:
+            say(f"There is no covert score: {classifier.covert_off}.")
+        if not classifier.policy.flags_suggestive:
             say(NUDITY_WARNING)
         if resume:
-            outcomes = _resume(judge, paths, resume, format, explain)
+            outcomes = _resume(classifier, paths, resume, format, options.explain)
         else:
-            outcomes = _scan(judge, paths, format)
+            outcomes = _scan(classifier, paths, format)
 
     summary, for_people = reports.Summary.of(outcomes), resume or not format
     if not outcomes:
@@ -134,27 +112,28 @@ def infer(
     raise typer.Exit(1 if summary.unreadable else 0)
 
 
-def _scan(judge: _Judge, paths: list[str], format: Format | None) -> Outcomes:
+def _scan(classifier: "_AnyClassifier", paths: list[str], format: Format | None) -> Outcomes:
     write = format and record_writer(format)
     report = (lambda result: write(result.to_dict())) if write else reports.table_report()
     outcomes = Outcomes()
-    for result in _with_bar(judge.classify_many(list_inputs(paths)), paths):
-        report(result if result.path is not None else dataclasses.replace(result, path=STDIN))
-        outcomes[result.verdict, result.flagged] += 1
+    with closing(classifier.classify_many(list_inputs(paths))) as results:
+        for result in _with_bar(results, paths):
+            report(result if result.path is not None else dataclasses.replace(result, path=STDIN))
+            outcomes[result.verdict, result.flagged] += 1
     return outcomes
 
 
 def _resume(
-    judge: _Judge, paths: list[str], file: Path, format: Format | None, explain: bool
+    classifier: "_AnyClassifier", paths: list[str], file: Path, format: Format | None, explain: bool
 ) -> Outcomes:
-    with resumed(file, format, judge.model_id, judge.policy) as scan:
+    with resumed(file, format, classifier.model_id(), classifier.policy) as scan:
         if explain and scan.format == "csv":
             raise EdgeVeilError(f"--explain goes with JSON lines, and {file} is CSV")
         if earlier := scan.outcomes().total():
             say(f"Going on after the {earlier:,} files in {file}.")
-        results = judge.classify_many(scan.remaining(paths))
-        for result in _with_bar(results, paths, lambda: scan.kept):
-            scan.add(result)
+        with closing(classifier.classify_many(scan.remaining(paths))) as results:
+            for result in _with_bar(results, paths, lambda: scan.kept):
+                scan.add(result)
         if outdated := scan.count_outdated():
             say(
                 f"{outdated:,} records are from another model or version, and were kept as they "
@@ -171,12 +150,12 @@ def _with_bar(
     return with_progress(results, partial(count_inputs, paths), "Judging", skipped)
 
 
-def _start_judge(choices: dict[str, Any], ray: str | None, stack: ExitStack) -> _Judge:
+def _start_classifier(options: Options, ray: str | None, stack: ExitStack) -> "_AnyClassifier":
     if ray is None:
-        return Classifier(**choices)
+        return Classifier(options)
     from edge.scan.ray_instance import connected
 
     stack.enter_context(connected(ray))
     from edge.scan.ray_scan import RayClassifier  # Ray is imported only once it is set up.
 
-    return RayClassifier(choices)
+    return RayClassifier(options)

@@ -1,7 +1,8 @@
 """From a picture's pixels and levels to its covert score."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -33,32 +34,35 @@ def hand_made(canvas: Pixels, names: Collection[str]) -> dict[str, Vector]:
     return features | {name: np.array([value], np.float32) for name, value in measured.items()}
 
 
+class CovertScore(NamedTuple):
+    log_odds: float
+    descriptors: Descriptors
+    """What `CovertScorer.explain` takes."""
+
+    @property
+    def probability(self) -> float:
+        return round(float(probability(self.log_odds)), DECIMALS)
+
+
 class CovertScorer:
     def __init__(self, model: CovertModel, description: Description) -> None:
         self.model, self._description, self._inputs = model, description, model.inputs
 
-    def describe(self, views: Pixels) -> list[Descriptors]:
+    def describe(self, pixels: Pixels) -> Descriptors:
         """The part of the work that needs no levels, and so need not wait for a GPU."""
-        described: list[Descriptors] = []
-        for canvas in map(to_canvas, views):
-            descriptors = hand_made(canvas, self._inputs)
-            if self.model.vocabulary is not None:
-                found = sift.sift_descriptors(canvas)
-                descriptors[sift.NAME] = sift.bag_of_features(found, self.model.vocabulary)
-            described.append(descriptors)
-        return described
+        canvas = to_canvas(pixels)
+        descriptors = hand_made(canvas, self._inputs)
+        if self.model.vocabulary is not None:
+            found = sift.sift_descriptors(canvas)
+            descriptors[sift.NAME] = sift.bag_of_features(found, self.model.vocabulary)
+        return descriptors
 
-    def worst(self, described: Sequence[Descriptors], levels: Vector) -> tuple[float, Descriptors]:
-        """The highest of the views' scores, and that view's descriptors."""
-        views = [
-            {**view, **level_descriptors(row, self._description)}
-            for view, row in zip(described, levels, strict=True)
-        ]
+    def score(self, described: Descriptors, levels: Vector) -> CovertScore:
+        descriptors = {**described, **level_descriptors(levels, self._description)}
         # NaN would become a code like any other, and might pass as safe.
-        if not all(np.isfinite(view[name]).all() for view in views for name in self._inputs):
+        if not all(np.isfinite(descriptors[name]).all() for name in self._inputs):
             raise ModelError("the model's levels are not all numbers")
-        odds = [float(self.model.log_odds(view)) for view in views]
-        return round(float(probability(max(odds))), DECIMALS), views[odds.index(max(odds))]
+        return CovertScore(float(self.model.log_odds(descriptors)), descriptors)
 
     def explain(self, view: Descriptors) -> Explanation:
         model, shares = self.model, {}
@@ -85,9 +89,9 @@ def load_scorer(path: Path | None, backend: Backend) -> CovertScorer | None:
         return None
     try:
         scorer = CovertScorer(model, description)
-        levels = np.zeros((1, BINS * sum(level.channels for level in description.levels)))
-        blank = scorer.describe(np.zeros((1, SIDE, SIDE, 3), np.uint8))
-        if not model.kernels or np.isnan(scorer.worst(blank, levels.astype(np.float32))[0]):
+        levels = np.zeros(BINS * sum(level.channels for level in description.levels), np.float32)
+        blank = scorer.describe(np.zeros((SIDE, SIDE, 3), np.uint8))
+        if not model.kernels or np.isnan(scorer.score(blank, levels).log_odds):
             raise ValueError("it gives no score")
     except Exception as error:  # Its parts do not fit together, in one of many ways.
         cause = f"it is damaged ({one_line(error)})"

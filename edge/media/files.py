@@ -14,7 +14,7 @@ _BLOCK = 1 << 20
 
 
 class WatchedFile(io.BufferedReader):
-    """A decoder cannot be interrupted, but it does come back for more bytes."""
+    """Runs `checks` at each read, which is the only point at which a decoder can be stopped."""
 
     def __init__(self, raw: io.FileIO | io.BytesIO, size: int) -> None:
         super().__init__(raw)
@@ -28,12 +28,12 @@ class WatchedFile(io.BufferedReader):
         return super().read(size if size is None or size <= self.size else self.size)
 
     def close(self) -> None:
-        self.checks.clear()  # One may hold the picture, which would then wait to be collected.
+        self.checks.clear()  # A check may refer to the image, which would make a cycle.
         super().close()
 
 
-def open_file(source: str | os.PathLike[str] | bytes | bytearray) -> WatchedFile:
-    if isinstance(source, bytes | bytearray):
+def open_file(source: str | os.PathLike[str] | bytes) -> WatchedFile:
+    if isinstance(source, bytes):
         return WatchedFile(io.BytesIO(source), len(source))
     raw = io.FileIO(source, opener=_without_waiting)
     status = os.fstat(raw.fileno())

@@ -1,9 +1,6 @@
-"""How much one picture may cost. docs/pictures.md states each limit."""
+"""How much one picture may cost. docs/usage.md states each limit."""
 
-import threading
 import time
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
 
 from edge.errors import PictureError
 
@@ -16,7 +13,6 @@ MAX_FRAMES = 10_000
 MAX_TOTAL_PIXELS = 4_000_000_000
 MAX_VIEWS = 1_000
 MAX_SECONDS = 60
-LARGE_PIXELS = 64_000_000
 
 TOO_MANY_BYTES = f"the file is larger than the limit of {MAX_BYTES >> 20} MiB"
 TOO_MANY_PIXELS = (
@@ -24,8 +20,6 @@ TOO_MANY_PIXELS = (
     f"or {MAX_CAMERA_PIXELS / 1e6:.0f} million for JPEG and HEIC"
 )
 NO_MEMORY = "there is not enough memory to read the picture"
-
-_large_picture = threading.Lock()
 
 
 def check_pixels(width: int, height: int, format: str | None = None) -> None:
@@ -46,7 +40,7 @@ def check_frames(count: int, pixels_each: int = 0) -> None:
 
 
 class TimeBudget:
-    """One picture's time. It is this thread's CPU time, so a busy machine refuses nothing more."""
+    """One picture's time limit, in this thread's CPU time, so that other load does not count."""
 
     def __init__(self) -> None:
         self._ends = time.thread_time() + MAX_SECONDS
@@ -57,24 +51,5 @@ class TimeBudget:
             raise PictureError(f"the picture takes too long to read: the limit is {MAX_SECONDS} s")
 
     def charge(self, seconds: float) -> None:
-        """For what another process spent."""
+        """Count the time that a decoder in another process took."""
         self._ends -= seconds
-
-
-@contextmanager
-def turn_for(large: bool) -> Iterator[Callable[[], None]]:
-    """Only one large picture is in memory at a time, however many cores there are.
-
-    It gives a function that waits for the turn, for a picture that proves large only later.
-    """
-    with ExitStack() as stack:
-        taken = False
-
-        def take() -> None:
-            nonlocal taken
-            if not taken:
-                taken = stack.enter_context(_large_picture)
-
-        if large:
-            take()
-        yield take

@@ -19,7 +19,7 @@ MATCH_BITS = 64
 
 # At the model's own size the levels tell a blurred copy from its original more sharply than they
 # tell two studio portraits apart. A grey thumbnail holds only what copies keep.
-SIDE = 64
+THUMBNAIL_SIDE = 64
 _FINEST_LEVELS = 2
 # Left less right, top less bottom, and one diagonal less the other. Differences between the
 # quadrants cancel each channel's mean, so no statistics of the model are needed.
@@ -40,7 +40,7 @@ class Fingerprinter:
         facts = json.dumps([description.name, channels, backend.weights_digest()])
         # Fingerprints can be compared only if this is the same.
         self.network = f"f{VERSION}-{hashlib.sha256(facts.encode()).hexdigest()[:16]}"
-        self._levels_of = backend.first_levels(_FINEST_LEVELS, SIDE)
+        self._levels_of = backend.first_levels(_FINEST_LEVELS, THUMBNAIL_SIDE)
         used = channels[:_FINEST_LEVELS]
         self._ends = np.cumsum(used) * BINS
         self._projections = _random_signs(BITS, len(_CONTRASTS) * sum(used))
@@ -48,7 +48,9 @@ class Fingerprinter:
     def start(self, pixels: NDArray[np.uint8]) -> Pending[str | None]:
         """In hex, for (H, W, 3) pixels. None if there is too little in them to identify."""
         thumbnail = Image.fromarray(pixels).convert("L")
-        thumbnail = thumbnail.resize((SIDE, SIDE), Image.Resampling.BILINEAR, reducing_gap=1.5)
+        thumbnail = thumbnail.resize(
+            (THUMBNAIL_SIDE, THUMBNAIL_SIDE), Image.Resampling.BILINEAR, reducing_gap=1.5
+        )
         if _detailed_cells(np.asarray(thumbnail)) < _MIN_DETAILED_CELLS:
             return lambda: None
         levels = self._levels_of(np.asarray(thumbnail.convert("RGB")))
@@ -77,7 +79,7 @@ def _random_signs(rows: int, columns: int) -> NDArray[np.float32]:
 
 def _detailed_cells(grey: NDArray[np.uint8]) -> int:
     """Cells that vary both across and down, which a frame's straight edges do not."""
-    cells = grey.reshape(SIDE // _CELL, _CELL, SIDE // _CELL, _CELL)
+    cells = grey.reshape(THUMBNAIL_SIDE // _CELL, _CELL, THUMBNAIL_SIDE // _CELL, _CELL)
     # NumPy is many times faster at reducing the leading axes.
     cells = np.ascontiguousarray(cells.transpose(1, 3, 0, 2))
     down, across = (np.ptp(cells, axis=axis).max(axis=0) for axis in (0, 1))

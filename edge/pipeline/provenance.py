@@ -1,4 +1,4 @@
-"""Which file content a scan's record describes, and whether the file still has it."""
+"""Which model and which file content a scan's record describes."""
 
 import hashlib
 import os
@@ -7,8 +7,12 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from edge.backends import Backend
 from edge.errors import PictureError
+from edge.media.failures import as_picture_errors
+from edge.policy import Policy
 from edge.result import Provenance
+from edge.version import VERSION
 
 _BLOCK = 1 << 18
 # A file that changed this recently may change again without getting a new time stamp. FAT's
@@ -26,6 +30,16 @@ class ScannedFile(os.PathLike[str]):
         return self.path
 
 
+def model_id(backend: Backend, covert_file: str, policy: Policy) -> str:
+    """The same for classifiers that give each picture the same scores."""
+    # Where suggestive pictures pass, the threshold affects which view's scores are given.
+    threshold = None if policy.flags_suggestive else policy.threshold
+    digest = hashlib.sha256(repr((VERSION, backend.description, covert_file, threshold)).encode())
+    digest.update(backend.content)
+    return digest.hexdigest()[:16]
+
+
+@as_picture_errors()
 def watch(path: str, model: str) -> Callable[[], Provenance | None]:
     """Call this before reading a file, and what it returns afterwards.
 
@@ -33,6 +47,7 @@ def watch(path: str, model: str) -> Callable[[], Provenance | None]:
     """
     now, before = time.time_ns(), os.stat(path)
 
+    @as_picture_errors()
     def provenance() -> Provenance | None:
         if not stat.S_ISREG(before.st_mode):
             return None

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edge.errors import PictureError
+from edge.media.failures import as_picture_errors
 from edge.media.files import read_stream
 from edge.pipeline.provenance import ScannedFile
 from edge.result import Result
@@ -34,14 +35,20 @@ def list_inputs(
     """
     for argument in arguments:
         if argument == STDIN:
-            try:
-                yield read_stream(sys.stdin.buffer)
-            except PictureError as error:
-                yield Result(STDIN, error=str(error))
+            yield _standard_input()
         elif os.path.isdir(argument):
             yield from _walk(argument, on_folder)
         else:
             yield ScannedFile(argument)
+
+
+def _standard_input() -> bytes | Result:
+    try:
+        # Unbuffered: Python aborts at exit if another thread is waiting in `sys.stdin.buffer`.
+        with as_picture_errors(), open(sys.stdin.fileno(), "rb", 0, closefd=False) as stream:
+            return read_stream(stream)
+    except PictureError as error:
+        return Result(STDIN, error=str(error))
 
 
 def list_files(folder: Path) -> Iterator[str | Result]:

@@ -5,7 +5,7 @@ import logging
 import math
 import os
 import warnings
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Generator, Iterable, Iterator, Mapping
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -17,10 +17,12 @@ from numpy.typing import NDArray
 
 from edge.classifier import Classifier
 from edge.errors import EdgeVeilError, ModelError, one_line
+from edge.options import Options
 from edge.parallel import keep_opencv_to_one_thread
 from edge.pipeline.provenance import ScannedFile
 from edge.policy import Policy
 from edge.result import Result
+from edge.scan.inputs import Input
 
 _BLOCK = 32
 # The listing is handed over in parts, so that its length does not matter. Each starts the workers
@@ -34,40 +36,44 @@ Batch = Mapping[str, NDArray[Any]]
 
 
 class RayClassifier:
-    """Stands where a `Classifier` does in a scan, and takes its options."""
+    """What a scan needs of a `Classifier`, on Ray. It takes files, and not standard input."""
 
-    def __init__(self, options: dict[str, Any]) -> None:
-        on_gpu = options["engine"] is not None
+    def __init__(self, options: Options) -> None:
+        on_gpu = options.engine is not None
         available = ray.cluster_resources()
         cores, gpus = int(available.get("CPU", 0)), int(available.get("GPU", 0))
-        threads = options["threads"]
+        threads = options.threads
         if threads is None:
             threads = max(1, min(_CORES_PER_GPU, cores // max(gpus, 1))) if on_gpu else 1
-        if threads < 1:
-            raise ValueError(f"threads must be at least 1, not {threads}")
         self._workers = min(cores // threads, gpus) if on_gpu else cores // threads
         if not self._workers:
             needs = f"{threads} cores" + " and a GPU" * on_gpu
             raise EdgeVeilError(f"a worker needs {needs}, and Ray has no room for one")
-        self._needs = {"num_cpus": threads, "num_gpus": int(on_gpu)}
-        files = {key: one.absolute() for key, one in options.items() if isinstance(one, Path)}
-        self._options = options | files | {"threads": threads}
+        self._needs: dict[str, Any] = {"num_cpus": threads, "num_gpus": int(on_gpu)}
+        files: dict[str, Any] = {
+            k: one.absolute() for k, one in vars(options).items() if isinstance(one, Path)
+        }
+        self._options = replace(options, threads=threads, **files)
         # This also finds a wrong option, and fetches the weights, before many workers all do.
         describe = ray.remote(max_calls=1, **self._needs)(_describe)
         try:
-            self.policy, self.covert_off, self.model_id = ray.get(describe.remote(self._options))
+            self.policy, self.covert_off, self._model_id = ray.get(describe.remote(self._options))
         except ray.exceptions.RayError as error:
             raise _as_ours(error) from error
 
-    def classify_many(self, inputs: Iterable[ScannedFile | Result]) -> Iterator[Result]:
+    def model_id(self) -> str:
+        return str(self._model_id)
+
+    def classify_many(self, inputs: Iterable[Input]) -> Generator[Result, None, None]:
         remaining = iter(inputs)
         while part := list(islice(remaining, FILES_PER_WORKER * self._workers)):
-            judged = self._judge([one.path for one in part if isinstance(one, ScannedFile)])
+            results = self._classify([one.path for one in part if isinstance(one, ScannedFile)])
             for one in part:
-                yield one if isinstance(one, Result) else replace(next(judged), path=one.path)
-            next(judged, None)  # It then lets its workers go.
+                assert not isinstance(one, bytes)
+                yield one if isinstance(one, Result) else replace(next(results), path=one.path)
+            next(results, None)  # Finishing the generator stops its workers.
 
-    def _judge(self, paths: list[str]) -> Iterator[Result]:
+    def _classify(self, paths: list[str]) -> Iterator[Result]:
         if not paths:
             return
         _configure()
@@ -93,7 +99,7 @@ class RayClassifier:
 
 
 class _Worker:
-    def __init__(self, options: Mapping[str, Any]) -> None:
+    def __init__(self, options: Options) -> None:
         self._classifier = _classifier(options)
 
     def __call__(self, batch: Batch) -> Batch:
@@ -103,14 +109,14 @@ class _Worker:
         return {"record": np.array([json.dumps(one.to_dict()) for one in results], object)}
 
 
-def _classifier(options: Mapping[str, Any]) -> Classifier:
+def _classifier(options: Options) -> Classifier:
     keep_opencv_to_one_thread()
-    return Classifier(**options)
+    return Classifier(options)
 
 
-def _describe(options: Mapping[str, Any]) -> tuple[Policy, str | None, str]:
+def _describe(options: Options) -> tuple[Policy, str | None, str]:
     classifier = _classifier(options)
-    return classifier.policy, classifier.covert_off, classifier.model_id
+    return classifier.policy, classifier.covert_off, classifier.model_id()
 
 
 def _configure() -> None:

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from threading import Thread
 from typing import TypeVar
 
@@ -11,7 +12,8 @@ Item = TypeVar("Item")
 
 
 def say(line: str) -> None:
-    print(printable(line), file=sys.stderr, flush=True)
+    with suppress(OSError):  # A remark that cannot be written must not change the exit status.
+        print(printable(line), file=sys.stderr, flush=True)
 
 
 def with_progress(

@@ -1,15 +1,12 @@
 """What the commands of `edge-train` and `edge-export` share."""
 
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from edge.errors import EdgeVeilError, ModelError
+from edge.errors import EdgeVeilError
 from export.data.label_map import Chosen
 
 DataArgument = Annotated[
@@ -43,18 +40,3 @@ def require_extra(extra: str, *modules: str) -> None:
 
 def require_torch() -> None:
     require_extra("train", "matplotlib", "onnxscript", "safetensors", "scipy", "timm", "torch")
-
-
-def check_writable(file: Path) -> None:
-    """Before work that may take minutes."""
-    with writing(file):
-        file.parent.mkdir(parents=True, exist_ok=True)
-        tempfile.TemporaryFile(dir=file.parent).close()
-
-
-@contextmanager
-def writing(file: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise ModelError(f"cannot write {file}: {error.strerror}") from error

@@ -6,16 +6,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from edge.backends.loading import load_backend
+from edge.backends import load_backend
 from edge.errors import EdgeVeilError
 from edge.files import write_together
-from edge.parallel import usable_cores
-from edge.terminal import options
-from edge.terminal.progress import say
-from edge.terminal.text import printable
+from edge.options import Options
+from edge.terminal import printable, say, with_options
 from export.cli import arguments
 
 
+@with_options(only=("model", "engine", "precision", "weights"))
 def covert(
     data: Annotated[
         Path, typer.Argument(help="A folder that holds covert/ and regular/, or a CSV file.")
@@ -37,38 +36,35 @@ def covert(
     ] = None,
     origin: arguments.OriginOption = "",
     licence: arguments.LicenceOption = "",
-    model: options.ModelOption = None,
-    engine: options.EngineOption = None,
-    precision: options.PrecisionOption = "auto",
-    weights: options.WeightsOption = None,
+    *,
+    options: Options,
 ) -> None:
     """Train a model for --covert-model, and test it on groups that it has not seen."""
-    with options.exit_on_error():
-        arguments.require_extra("train-covert", "matplotlib", "sklearn")
-        if output.suffix.lower() != ".npz" or output.is_dir():
-            raise EdgeVeilError(f"the output must be a file whose name ends in .npz, not {output}")
-        from edge.covert import storage
-        from edge.covert.levels import network_of
-        from export.evaluate.page import check_replaceable
-        from export.train.covert import examples, extraction, recipes, report, training
+    arguments.require_extra("train-covert", "matplotlib", "sklearn")
+    if output.suffix.lower() != ".npz" or output.is_dir():
+        raise EdgeVeilError(f"the output must be a file whose name ends in .npz, not {output}")
+    from edge.covert import storage
+    from edge.covert.levels import network_of
+    from export.evaluate.page import check_replaceable
+    from export.train.covert import examples, extraction, recipes, report, training
 
-        cache, page = cache or output.with_name("covert-cache"), output.with_suffix(".html")
-        check_replaceable(page)
-        pictures = examples.read_covert_data(data, [cache, output, page])
-        copies = training.copies_for(len(pictures))
-        training.check_classes((one.label == examples.COVERT, one.group) for one in pictures)
-        listed = examples.distinct_examples(pictures)
-        output.parent.mkdir(parents=True, exist_ok=True)
-        backend = load_backend(model, engine, precision, weights, usable_cores())
-        chosen = recipes.Recipe(recipe, not no_cnn)
-        say(f"Reading {len(listed):,} pictures. Their features are kept in {cache}")
-        rows = extraction.Extractor(backend, chosen.hand_made, cache, copies).rows(listed)
-        say(f"Training on {len(rows):,} photos and altered copies")
-        trained = training.train(rows, chosen, network_of(backend))
-        named = replace(trained.model, name=output.stem, origin=origin, licence=licence)
-        trained = replace(trained, model=named)
-        content = storage.to_bytes(named)
-        write_together({output: content, page: report.page(trained, listed).encode()})
+    cache, page = cache or output.with_name("covert-cache"), output.with_suffix(".html")
+    check_replaceable(page)
+    pictures = examples.read_covert_data(data, [cache, output, page])
+    copies = training.copies_for(len(pictures))
+    training.check_classes((one.label == examples.COVERT, one.group) for one in pictures)
+    listed = examples.distinct_examples(pictures)
+    output.parent.mkdir(parents=True, exist_ok=True)
+    backend = load_backend(options)
+    chosen = recipes.Recipe(recipe, not no_cnn)
+    say(f"Reading {len(listed):,} pictures. Their features are kept in {cache}")
+    rows = extraction.Extractor(backend, chosen.hand_made, cache, copies).rows(listed)
+    say(f"Training on {len(rows):,} photos and altered copies")
+    trained = training.train(rows, chosen, network_of(backend))
+    named = replace(trained.model, name=output.stem, origin=origin, licence=licence)
+    trained = replace(trained, model=named)
+    content = storage.to_bytes(named)
+    write_together({output: content, page: report.page(trained, listed).encode()})
 
     for name, value in report.figures(trained):
         print(f"{name:<40}  {value}")

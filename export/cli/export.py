@@ -7,16 +7,17 @@ from typing import Annotated, Literal
 
 import typer
 
-from edge.backends.loading import load_engine
-from edge.backends.tensorrt.plan import record_path
+from edge.backends import load_engine
+from edge.backends.tensorrt import record_path
 from edge.errors import ModelError
 from edge.files import write_whole
-from edge.models.default.cache import default_model
-from edge.terminal import options
+from edge.models.default import default_model
+from edge.terminal import App, WeightsOption
 from export.cli import arguments
 from export.engine.profiles import choose_profiles, parse_shape
+from export.files import check_writable, writing
 
-app = options.new_app()
+app = App()
 
 OutputOption = Annotated[
     Path, typer.Option("--output", "-o", metavar="FILE", help="Where to write.")
@@ -48,30 +49,29 @@ def onnx(
     explicit: arguments.ExplicitOption = None,
     suggestive: arguments.SuggestiveOption = None,
     harmless: arguments.HarmlessOption = None,
-    weights: options.WeightsOption = None,
+    weights: WeightsOption = None,
 ) -> None:
     """Write a model as ONNX, with dynamic batch, height and width. Without SOURCE, the default."""
-    with options.exit_on_error():
-        chosen = arguments.chosen_roles(explicit, suggestive, harmless)
-        if source is None:
-            if calibrate or any(chosen.values()):
-                raise ValueError("--calibrate and the classes' roles go with a SOURCE")
-            model = _default(precision, weights)
-        else:
-            arguments.require_torch()
-            if precision.startswith("int8") and calibrate is None:
-                raise ValueError("int8 needs --calibrate PHOTOS, a few hundred like those to judge")
-            if output.suffix.lower() == ".safetensors":
-                raise ValueError(f"-o {output} names weights; give a name such as model.onnx")
-            arguments.check_writable(output)
-            from export.convert.checked import checked_file
-            from export.convert.importing import import_model
-            from export.convert.source import SourceModel
+    chosen = arguments.chosen_roles(explicit, suggestive, harmless)
+    if source is None:
+        if calibrate or any(chosen.values()):
+            raise ValueError("--calibrate and the classes' roles go with a SOURCE")
+        model = _default(precision, weights)
+    else:
+        arguments.require_torch()
+        if precision.startswith("int8") and calibrate is None:
+            raise ValueError("int8 needs --calibrate PHOTOS, a few hundred like those to judge")
+        if output.suffix.lower() == ".safetensors":
+            raise ValueError(f"-o {output} names weights; give a name such as model.onnx")
+        check_writable(output)
+        from export.convert.checked import checked_file
+        from export.convert.importing import import_model
+        from export.convert.source import SourceModel
 
-            imported = SourceModel(Path(source), model=import_model(source, chosen))
-            model = checked_file(imported, precision, imported.photos(calibrate))
-        with arguments.writing(output):
-            write_whole(output, model)
+        imported = SourceModel(Path(source), model=import_model(source, chosen))
+        model = checked_file(imported, precision, imported.photos(calibrate))
+    with writing(output):
+        write_whole(output, model)
     typer.echo(f"Wrote {output} ({precision}, {len(model) / 1e6:.1f} MB)")
 
 
@@ -107,21 +107,20 @@ def engine(
     verify: Annotated[
         bool, typer.Option(help="Check the plan on the GPU, if there is one.")
     ] = True,
-    weights: options.WeightsOption = None,
+    weights: WeightsOption = None,
 ) -> None:
     """Build a TensorRT plan for this machine's GPU. Its description goes beside it."""
-    with options.exit_on_error():
-        shapes = parse_shape("--min", low), parse_shape("--opt", opt), parse_shape("--max", high)
-        _check_output(output, model)
-        from export.convert.source import SourceModel
-        from export.engine.make import make_plan
+    shapes = parse_shape("--min", low), parse_shape("--opt", opt), parse_shape("--max", high)
+    _check_output(output, model)
+    from export.convert.source import SourceModel
+    from export.engine.make import make_plan
 
-        source = SourceModel(model, weights)
-        precision = precision or ("int8" if source.description.precision == "int8" else "fp16")
-        profiles = choose_profiles(source.description, *shapes)
-        plan = make_plan(source, precision, profiles, calibrate, verify)
-        with arguments.writing(output):
-            plan.save(output)
+    source = SourceModel(model, weights)
+    precision = precision or ("int8" if source.description.precision == "int8" else "fp16")
+    profiles = choose_profiles(source.description, *shapes)
+    plan = make_plan(source, precision, profiles, calibrate, verify)
+    with writing(output):
+        plan.save(output)
     facts = f"{precision}, {len(plan.content) / 1e6:.1f} MB, {profiles[0].min} to {profiles[0].max}"
     typer.echo(f"Wrote {output} ({facts}) and {record_path(output)}")
 
@@ -134,10 +133,10 @@ def verify_plan(
         Path | None,
         typer.Option(metavar="FILE", help="Its float model, if it was not built from there."),
     ] = None,
-    weights: options.WeightsOption = None,
+    weights: WeightsOption = None,
 ) -> None:
     """Compare an engine on this machine's GPU with the float model on its CPU."""
-    with options.exit_on_error(), closing(load_engine(plan)) as backend:
+    with closing(load_engine(plan)) as backend:
         from export.engine.verify import source_of, verify_engine
 
         source = source_of(backend, model, weights)
@@ -152,4 +151,4 @@ def _check_output(output: Path, model: Path | None) -> None:
     for path in (output, record_path(output)):
         if path.is_dir():
             raise ModelError(f"cannot write {path}: it is a folder")
-    arguments.check_writable(output)
+    check_writable(output)

@@ -9,9 +9,8 @@ from typing import Annotated, Any, get_args
 import typer
 
 from edge.errors import EdgeVeilError
-from edge.policy import Strictness
-from edge.terminal import options
-from edge.terminal.progress import say
+from edge.options import Strictness
+from edge.terminal import WeightsOption, say
 from export.cli import arguments
 from export.data.label_map import choose_label_map
 from export.data.labelled import read_labelled
@@ -70,56 +69,55 @@ def mlff(
     cpu: Annotated[bool, typer.Option("--cpu", help="Leave the GPU alone.")] = False,
     origin: arguments.OriginOption = "",
     licence: arguments.LicenceOption = "",
-    weights: options.WeightsOption = None,
+    weights: WeightsOption = None,
 ) -> None:
     """Train an MLFF-CNN for --model, calibrate its thresholds, and test it."""
-    with options.exit_on_error():
-        arguments.require_torch()
-        numbers, rates = _levels(levels), _rates(false_alarms)
-        cache = cache or output / "levels"
-        listed = read_labelled(data, [output, cache])
-        labels = sorted({picture.label for picture in listed})
-        check_classes(listed)
-        chosen = arguments.chosen_roles(explicit, suggestive, harmless)
-        label_map = choose_label_map(labels, chosen, may_ask="WORLD_SIZE" not in os.environ)
+    arguments.require_torch()
+    numbers, rates = _levels(levels), _rates(false_alarms)
+    cache = cache or output / "levels"
+    listed = read_labelled(data, [output, cache])
+    labels = sorted({picture.label for picture in listed})
+    check_classes(listed)
+    chosen = arguments.chosen_roles(explicit, suggestive, harmless)
+    label_map = choose_label_map(labels, chosen, may_ask="WORLD_SIZE" not in os.environ)
 
-        from export.to_onnx import to_onnx
-        from export.train.mlff import dataset, finishing, run
-        from export.train.mlff.checkpoint import Checkpoint
-        from export.train.mlff.distributed import process_group
-        from export.train.mlff.folder import RunFolder
-        from export.train.mlff.model_config import choose_config
+    from export.to_onnx import to_onnx
+    from export.train.mlff import dataset, finishing, run
+    from export.train.mlff.checkpoint import Checkpoint
+    from export.train.mlff.distributed import process_group
+    from export.train.mlff.folder import RunFolder
+    from export.train.mlff.model_config import choose_config
 
-        model_config = choose_config(
-            label_map, backbone, recipe, numbers, size, keep_aspect, from_scratch
-        )
-        method = _method(
-            choose_recipe(recipe, model_config.pretrained, head_only),
-            epochs,
-            batch=batch,
-            learning_rate=learning_rate,
-            frozen_levels=freeze,
-            hard_negatives=not no_hard_negatives,
-        )
-        if (method.head_only or method.frozen_levels) and not model_config.pretrained:
-            raise EdgeVeilError("--head-only and --freeze need a pretrained backbone")
-        settings = run.Settings(
-            model_config, method, seed, rates, cache, checkpoint_every, origin, licence, weights
-        )
-        folder = RunFolder(output)
-        with process_group(cpu) as processes:
-            if method.batch < processes.size:
-                raise EdgeVeilError(f"{processes.size} processes need a --batch of at least that")
-            processes.say(f"Classes: {label_map}")
-            content = processes.broadcast(folder.claim() if processes.is_main else b"")
-            earlier = Checkpoint.from_bytes(content, folder.checkpoint) if content else None
-            pictures = dataset.prepare(listed, label_map, seed, processes)
-            for line in pictures.summary():
-                processes.say(line)
-            network, description = run.train(settings, pictures, folder, earlier, processes)
-        if processes.is_main:
-            say("Exporting to ONNX")
-            finishing.finish(to_onnx(network, description), pictures, rates, folder)
+    model_config = choose_config(
+        label_map, backbone, recipe, numbers, size, keep_aspect, from_scratch
+    )
+    method = _method(
+        choose_recipe(recipe, model_config.pretrained, head_only),
+        epochs,
+        batch=batch,
+        learning_rate=learning_rate,
+        frozen_levels=freeze,
+        hard_negatives=not no_hard_negatives,
+    )
+    if (method.head_only or method.frozen_levels) and not model_config.pretrained:
+        raise EdgeVeilError("--head-only and --freeze need a pretrained backbone")
+    settings = run.Settings(
+        model_config, method, seed, rates, cache, checkpoint_every, origin, licence, weights
+    )
+    folder = RunFolder(output)
+    with process_group(cpu) as processes:
+        if method.batch < processes.size:
+            raise EdgeVeilError(f"{processes.size} processes need a --batch of at least that")
+        processes.say(f"Classes: {label_map}")
+        content = processes.broadcast(folder.claim() if processes.is_main else b"")
+        earlier = Checkpoint.from_bytes(content, folder.checkpoint) if content else None
+        pictures = dataset.prepare(listed, label_map, seed, processes)
+        for line in pictures.summary():
+            processes.say(line)
+        network, description = run.train(settings, pictures, folder, earlier, processes)
+    if processes.is_main:
+        say("Exporting to ONNX")
+        finishing.finish(to_onnx(network, description), pictures, rates, folder)
 
 
 def _levels(text: str) -> tuple[int, ...]:

@@ -2,12 +2,12 @@
 
 import warnings
 
-from edge.terminal import options
+from edge.terminal import App
 from export.cli.covert import covert
 from export.cli.evaluate import evaluate
 from export.cli.mlff import mlff
 
-app = options.new_app()
+app = App()
 
 
 @app.callback()

@@ -5,8 +5,8 @@ from typing import cast
 
 import onnx
 
-from edge.backends.onnxruntime import OnnxRuntimeBackend, open_session
-from edge.backends.tensorrt.profiles import Shape
+from edge.backends import OnnxRuntimeBackend, open_session
+from edge.backends.tensorrt import Shape
 from edge.errors import ModelError
 from edge.parallel import usable_cores
 from export.convert.source import Precision, SourceModel

@@ -7,10 +7,10 @@ import numpy as np
 import onnx
 import torch
 
-from edge.backends.onnxruntime import OnnxRuntimeBackend
+from edge.backends import OnnxRuntimeBackend
 from edge.errors import ModelError
-from edge.models.description import METADATA_KEY, Description
-from edge.terminal.progress import say
+from edge.models import METADATA_KEY, Description
+from edge.terminal import say
 from export.data.label_map import Chosen, choose_label_map
 from export.network.default import THRESHOLDS
 from export.to_onnx import to_onnx

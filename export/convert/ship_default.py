@@ -14,12 +14,11 @@ import onnx
 import typer
 from numpy.typing import NDArray
 
-from edge.backends.onnxruntime import OnnxRuntimeBackend
-from edge.media.views import preprocess
-from edge.models.default.cache import CALIBRATION, GRAPH, cached_package
-from edge.models.default.weights import pretrained_tensors
+from edge.backends import OnnxRuntimeBackend
+from edge.media import read_views
+from edge.models.default import CALIBRATION, GRAPH, cached_package, pretrained_tensors
 from edge.parallel import usable_cores
-from edge.pipeline.scorer import worst_scores
+from edge.pipeline import Scorer
 from export.network.default import default_description, default_network
 from export.quantise.calibration import calibrate
 from export.to_onnx import to_onnx
@@ -44,13 +43,13 @@ def main(photos: list[Path]) -> None:
 
 
 def _not_borderline(model: onnx.ModelProto, files: list[Path]) -> Iterator[NDArray[np.uint8]]:
-    """Borderline photos are all kept back for the fidelity gate."""
+    """Photos with a borderline explicit score are kept back for the fidelity gate."""
     backend = OnnxRuntimeBackend(model.SerializeToString(), usable_cores())
-    description = backend.description
+    scorer, description = Scorer(backend), backend.description
     for file in files:
-        pixels = preprocess(file, description)
-        if worst_scores(backend.start(pixels, alone=True)(), description).explicit <= BORDERLINE:
-            yield pixels[0]
+        found = list(read_views(file, description))
+        if all(scorer.start(view, alone=True)().scores.explicit <= BORDERLINE for view in found):
+            yield found[0].pixels
 
 
 if __name__ == "__main__":

@@ -7,14 +7,12 @@ from typing import Literal, cast
 import onnx
 from google.protobuf.message import DecodeError
 
-from edge.backends.onnxruntime import OnnxRuntimeBackend
+from edge.backends import OnnxRuntimeBackend
 from edge.errors import ModelError
-from edge.models.default.cache import CALIBRATION, default_model
-from edge.models.default.weights import DIGEST
-from edge.models.description import METADATA_KEY
-from edge.models.graph.digest import weights_digest
-from edge.models.graph.rewriting import description_of
-from edge.models.int8.calibration import Calibration
+from edge.models import METADATA_KEY
+from edge.models.default import CALIBRATION, DIGEST, default_model
+from edge.models.graph import description_of, weights_digest
+from edge.models.int8 import Calibration
 from export.quantise.calibration import measure
 from export.quantise.half import to_half
 from export.quantise.symmetric import to_symmetric_int8

@@ -11,10 +11,8 @@ from random import Random
 
 from PIL import Image, ImageEnhance, ImageFilter, ImageOps
 
-from edge.covert.features import SIDE
-
-# Blur and compression in a much larger picture would vanish when it is brought to `SIDE`.
-_LARGE = round(1.7 * SIDE)
+# Blur and compression in a much larger picture would vanish when it is shrunk to 224 px.
+_LARGE = 381
 COMPRESSED, MIXED = "compressed", "mixed"
 
 Alteration = Callable[[Image.Image, Random], Image.Image]

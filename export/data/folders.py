@@ -5,8 +5,8 @@ from pathlib import Path
 
 from PIL import Image
 
-from edge.scan.inputs import list_files
-from edge.terminal.progress import say
+from edge.scan import list_files
+from edge.terminal import say
 from export.data.names import plain_name
 
 

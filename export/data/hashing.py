@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from edge.errors import PictureError
-from edge.media.frames import views
-from edge.terminal.progress import say
+from edge.media import read_frames
+from edge.terminal import say
 from export.data.labelled import Labelled
 
 Hashes = NDArray[np.int64]
@@ -26,7 +26,7 @@ def hashes_of(picture: Labelled) -> tuple[int, int]:
     try:
         if not picture.can_be_opened():
             raise PictureError("it is not a file")
-        greys = [_grey(view.image) for view in views(path, _SIDE)]
+        greys = [_grey(frame.image) for frame in read_frames(path, _SIDE)]
         content = hashlib.sha256(Path(path).read_bytes()).digest()[:8]
     except (PictureError, OSError) as error:
         say(f"Left out {path}: {error}")

@@ -11,8 +11,8 @@ from rich.prompt import Prompt
 from rich.text import Text
 
 from edge.errors import EdgeVeilError
-from edge.models.description import Description
-from edge.terminal.text import printable
+from edge.models import Description
+from edge.terminal import printable
 from export.data.names import plain_name, some_of
 
 Role = Literal["explicit", "suggestive", "harmless"]

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edge.errors import EdgeVeilError
-from edge.terminal.progress import say
+from edge.terminal import say
 from export.data.folders import grouped_files, loose_files, subfolders
 from export.data.names import plain_name, some_of
 from export.data.sheets import Row, read_sheet

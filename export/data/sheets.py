@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from edge.errors import EdgeVeilError
-from edge.terminal.progress import say
+from edge.terminal import say
 
 _SEPARATORS = ",;\t|"
 

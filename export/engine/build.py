@@ -3,12 +3,10 @@
 import traceback
 from collections.abc import Sequence
 
-from edge.backends.tensorrt.caches import GpuCache
+from edge.backends.tensorrt import Built, GpuCache, Profile
 from edge.backends.tensorrt.library import IS_RTX, LOG, trt
-from edge.backends.tensorrt.plan import Built
-from edge.backends.tensorrt.profiles import Profile
 from edge.errors import ModelError, one_line
-from edge.models.description import INPUT
+from edge.models import INPUT
 from export.engine.progress import monitored
 
 _OTHER_PROFILE = "choose another --min, --opt or --max"

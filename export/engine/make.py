@@ -6,11 +6,9 @@ from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
+from edge.backends.tensorrt import Plan, Profile, open_device
 from edge.backends.tensorrt.backend import TensorRtBackend
-from edge.backends.tensorrt.device import open_device
 from edge.backends.tensorrt.library import IS_RTX, built_here
-from edge.backends.tensorrt.plan import Plan
-from edge.backends.tensorrt.profiles import Profile
 from edge.errors import ModelError
 from export.convert.checked import checked_graph
 from export.convert.source import Precision, SourceModel

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Callable
 
-from edge.backends.tensorrt.profiles import Profile, Shape
-from edge.models.description import MIN_SIDE, Description, Size
-from edge.pipeline import fingerprint
+from edge.backends.tensorrt import Profile, Shape
+from edge.models import MIN_SIDE, Description, Size
+from edge.pipeline import THUMBNAIL_SIDE
 
 _BATCH = 8
 # TensorRT counts a tensor's values in 31 bits, and the widest map has 36 for each pixel.
@@ -52,7 +52,7 @@ def choose_profiles(
 
     profiles = [whole, around([whole.nearest_size(size) for size in sizes])]
     # A resized thumbnail would give fingerprints that match no stored correction.
-    if not whole.takes(thumbnail := Size(fingerprint.SIDE, fingerprint.SIDE)):
+    if not whole.takes(thumbnail := Size(THUMBNAIL_SIDE, THUMBNAIL_SIDE)):
         profiles.append(around([thumbnail]))
     return tuple(dict.fromkeys(profiles))
 

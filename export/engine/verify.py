@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from edge.backends.onnxruntime import open_session
+from edge.backends import open_session
+from edge.backends.tensorrt import Shape
 from edge.backends.tensorrt.backend import TensorRtBackend
-from edge.backends.tensorrt.profiles import Shape
 from edge.errors import ModelError
 from edge.parallel import usable_cores
 from export.convert.source import SourceModel

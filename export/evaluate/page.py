@@ -8,7 +8,7 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 from edge.errors import EdgeVeilError
-from edge.terminal.text import printable
+from edge.terminal import printable
 from export.evaluate.roc import Roc
 
 _START = '<!doctype html><html lang="en"><meta name="generator" content="edge-train">'

@@ -8,7 +8,7 @@ import numpy as np
 
 from edge import open_image
 from edge.policy import Policy
-from edge.terminal.text import printable
+from edge.terminal import printable
 from export.evaluate.figures import Table, nsfw_roc, rocs_by_role
 from export.evaluate.page import Markup, roc_section, section, text, whole_page
 from export.evaluate.scored import Scored

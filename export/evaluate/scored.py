@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from edge import Classifier
 from edge.errors import EdgeVeilError
 from edge.result import Result
-from edge.terminal.progress import say, with_progress
+from edge.terminal import say, with_progress
 from export.data.label_map import LabelMap
 from export.data.labelled import Labelled
 from export.evaluate.roc import Groups, Mask, Numbers

@@ -2,9 +2,8 @@
 
 import torch
 
-from edge.models.default.package import SPEC
-from edge.models.default.weights import pretrained_tensors
-from edge.models.description import Description
+from edge.models import Description
+from edge.models.default import SPEC, pretrained_tensors
 from export.data.label_map import LabelMap
 from export.network.mlff import MlffCnn
 from export.network.mobilenet import MobileNetV2

@@ -6,7 +6,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from edge.models.description import BINS, Level
+from edge.models import BINS, Level
 
 _DROPOUT = 0.5
 _LEFT_OUT = -1e4

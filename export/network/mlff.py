@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from edge.models.description import BINS, Level
+from edge.models import BINS, Level
 from export.network.heads import FusionHead
 from export.network.pooling import SpatialPyramidPool
 

@@ -7,7 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from edge.models.description import Level, Size
+from edge.models import Level, Size
 from export.network import timm_files
 from export.network.mlff import scaled
 from export.network.pooling import SpatialPyramidPool

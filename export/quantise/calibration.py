@@ -7,10 +7,9 @@ import numpy as np
 import onnx
 from numpy.typing import NDArray
 
-from edge.backends.onnxruntime import open_session
-from edge.models.description import INPUT
-from edge.models.int8.calibration import Calibration
-from edge.models.int8.graph import backbone_steps, quantise
+from edge.backends import open_session
+from edge.models import INPUT
+from edge.models.int8 import Calibration, backbone_steps, quantise
 from edge.parallel import usable_cores
 
 Pictures = Sequence[NDArray[np.uint8]]

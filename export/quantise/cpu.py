@@ -6,10 +6,10 @@ from pathlib import Path
 
 import onnx
 
-from edge.backends.onnxruntime import import_runtime
-from edge.models.description import INPUT
-from edge.models.graph.rewriting import rewritten
-from edge.models.int8.graph import backbone_steps, quantise
+from edge.backends import import_runtime
+from edge.models import INPUT
+from edge.models.graph import rewritten
+from edge.models.int8 import backbone_steps, quantise
 from export.quantise.calibration import Pictures, calibrate
 
 _BETWEEN_CONVOLUTIONS = ("Add", "Clip", "MaxPool", "Relu")

@@ -8,7 +8,7 @@ import numpy as np
 import onnx
 from onnx import TensorProto, helper, numpy_helper
 
-from edge.models.graph.rewriting import rewritten
+from edge.models.graph import rewritten
 
 _BETWEEN_CONVOLUTIONS = ("Add", "Clip", "HardSwish", "MaxPool", "Relu")
 

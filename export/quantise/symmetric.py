@@ -11,11 +11,16 @@ import onnx
 from numpy.typing import ArrayLike, NDArray
 from onnx import helper
 
-from edge.models.graph.rewriting import rewritten
-from edge.models.int8.calibration import Calibration
-from edge.models.int8.graph import backbone_steps
-from edge.models.int8.rounding import MAX_PAIR_SUM, pair_sums, round_weights, rounding_shift
-from edge.models.int8.writer import BackboneWriter
+from edge.models.graph import rewritten
+from edge.models.int8 import (
+    MAX_PAIR_SUM,
+    BackboneWriter,
+    Calibration,
+    backbone_steps,
+    pair_sums,
+    round_weights,
+    rounding_shift,
+)
 
 # Symmetric codes would leave a ReLU6 only seven bits, which fails the fidelity gate. So where it
 # can, a convolution subtracts the centre of that range, the codes' limits of -128 and 127 do the

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from edge.backends import Backend, Outputs
-from edge.backends.tensorrt.profiles import Shape
-from edge.media.views import squash
-from edge.models.description import INPUT, OUTPUTS, Size
+from edge.backends.tensorrt import Shape
+from edge.media import squash
+from edge.models import INPUT, OUTPUTS, Size
 
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession

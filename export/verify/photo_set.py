@@ -9,11 +9,10 @@ from PIL import Image, ImageOps
 
 from edge.backends import Backend
 from edge.errors import EdgeVeilError, PictureError
-from edge.media.frames import Source, open_image
-from edge.media.views import first_view, preprocess
+from edge.media import Source, open_image, read_view, read_views
 from edge.parallel import ordered_map, usable_cores
-from edge.pipeline.scorer import worst_scores
-from edge.scan.inputs import list_files
+from edge.pipeline import Scorer
+from edge.scan import list_files
 from export.quantise.calibration import Pictures
 from export.verify.fidelity import BORDERLINE, MIN_PICTURES, Fidelity, measure_fidelity
 
@@ -44,7 +43,7 @@ class PhotoSet:
                 f"calibration needs pictures that score at most {BORDERLINE}; add ordinary ones"
             )
         step = math.ceil(len(files) / _MOST_TO_CALIBRATE)
-        return [first_view(file, self._reference.description) for file in files[::step]]
+        return [read_view(file, self._reference.description) for file in files[::step]]
 
     def gate(self, candidate: Backend) -> Fidelity:
         """With its shortcuts in decoding. Too few pictures are made up with flips and crops."""
@@ -76,8 +75,8 @@ def _copies(files: Iterable[str]) -> Iterator[Image.Image]:
 
 
 def _nsfw_score(backend: Backend, source: Source) -> float:
-    outputs = backend.start(preprocess(source, backend.description))()
-    return worst_scores(outputs, backend.description).nsfw
+    scorer = Scorer(backend)
+    return max(scorer.start(view)().scores.nsfw for view in read_views(source, backend.description))
 
 
 def _nsfw_scores(backend: Backend, sources: Iterable[Source]) -> list[float]:

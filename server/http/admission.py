@@ -38,7 +38,7 @@ class Ticket:
     dropped_at: float | None = None
 
     def is_waiting(self) -> bool:
-        """Whether an answer is still of use. A judge asks, and so cannot wait for the socket."""
+        """Whether the client still waits. Called from a worker thread, so it must not block."""
         if self.abandoned or not self.queued:
             return False
         # Some clients close their half as soon as they have sent all, and still listen.
@@ -53,19 +53,19 @@ class Ticket:
         return not self.abandoned
 
     def drop(self, now: float) -> None:
-        """It first stops reading, which leaves a second in which to answer."""
+        """Shuts down reading first, and writing a second later, so that a 408 can be sent."""
         if self.dropped_at is None:
             self.dropped_at, how = now, socket.SHUT_RD
         elif now > self.dropped_at + 1:
             how = socket.SHUT_RDWR
         else:
             return
-        with suppress(OSError):  # The base class's, since TLS would lose its state.
+        with suppress(OSError):  # Not SSLSocket's own, which would discard its TLS state.
             socket.socket.shutdown(self.socket, how)
 
 
 class Admission:
-    """`room` requests may be with the judges at once, and each has `seconds` in all."""
+    """`room` requests may be queued or being judged at once, and each has `seconds` in all."""
 
     def __init__(self, room: int, seconds: float) -> None:
         self.seconds, self._room = seconds, room

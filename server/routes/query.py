@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from dataclasses import replace
 from typing import Any
 
 from flask import request
@@ -42,10 +43,8 @@ def chosen_policy(classifier: Classifier, others: Collection[str] = ()) -> Polic
     try:
         given = {name: text for name, text in request.args.items() if name in _PARSERS}
         choices = {name: _PARSERS[name](name, text) for name, text in given.items()}
-        own = classifier.policy
-        kept = {"strictness": own.strictness, "allow_suggestive": not own.flags_suggestive}
-        if "strictness" not in choices:
-            choices.setdefault("threshold", own.threshold)
-        return classifier.policy_for(**kept | choices)
+        if "strictness" in choices:  # It replaces the server's --threshold too.
+            choices.setdefault("threshold", None)
+        return classifier.policy_for(replace(classifier.options, **choices))
     except ValueError as error:
         raise BadRequest(str(error)) from error

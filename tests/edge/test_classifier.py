@@ -1,5 +1,7 @@
+import io
 import itertools
 import json
+import os
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
@@ -8,10 +10,10 @@ import onnx
 import pytest
 from PIL import Image
 
-from edge import Classifier, ModelError
+from edge import Classifier, ModelError, Options
 from edge.models.default.cache import default_model
 from tests.support.commands import run
-from tests.support.photos import NAMES, SAMPLES, photo
+from tests.support.photos import NAMES, SAMPLES, encoded, photo, pixels
 
 FILES = [SAMPLES / name for name in NAMES]
 
@@ -52,24 +54,73 @@ def test_many_images_may_be_closed_once_given(classifier):
     assert list(classifier.classify_many(opened())) == expected
 
 
-@pytest.mark.parametrize("reused", ["buffer", "path"])
+@pytest.mark.parametrize("reused", ["buffer", "memoryview", "path", "open file"])
 def test_a_generator_may_reuse_what_it_gave(classifier, tmp_path, reused):
     def sources():
         buffer, path = bytearray(), tmp_path / "upload"
         for file in FILES * 4:
             buffer[:] = file.read_bytes()
             path.write_bytes(buffer)
-            yield {"buffer": buffer, "path": path}[reused]
+            with open(path, "rb") as opened, memoryview(buffer) as view:
+                yield {"buffer": buffer, "memoryview": view, "path": path}.get(reused, opened)
 
     expected = [result.scores for result in classifier.classify_many(FILES)] * 4
     assert [result.scores for result in classifier.classify_many(sources())] == expected
 
 
-def test_wrong_types_are_the_callers_error(classifier):
-    with pytest.raises(TypeError, match="ndarray"):
-        classifier.classify(np.zeros((8, 8, 3), np.uint8))
+def test_a_generator_may_reuse_an_array(classifier):
+    frames = [pixels(name) for name in NAMES] * 4
+
+    def camera():
+        frame = np.empty_like(frames[0])
+        for frame[:] in frames:
+            yield frame
+
+    assert list(classifier.classify_many(camera())) == list(map(classifier.classify, frames))
+
+
+def test_arrays_open_files_and_memoryviews(classifier):
+    path, image = SAMPLES / "chelsea.png", photo("chelsea.png")
+    rgb, content = np.asarray(image), path.read_bytes()
+    bgr = np.ascontiguousarray(rgb[..., ::-1])
+    with open(path, "rb") as file, os.popen(f"cat '{path}'") as pipe:
+        file.read(10)
+        sources = [rgb, bgr[..., ::-1], np.asarray(image.convert("RGBA")), memoryview(content)]
+        sources += [file, io.BytesIO(content)]
+        results = [classifier.classify(source) for source in [*sources, pipe.buffer]]
+        results += classifier.classify_many(sources)
+        assert file.tell() == 10
+    assert {result.scores for result in results} == {classifier.classify(path).scores}
+    assert classifier.classify(bgr).scores != results[0].scores
+    grey = image.convert("L")
+    assert classifier.classify(np.asarray(grey)[..., None]) == classifier.classify(grey)
+    assert "closed file" in classifier.classify(file).error
+    assert classifier.classify(rgb[:0]).error == "the picture has no pixels"
+
+
+@pytest.mark.parametrize(
+    "source",
+    [np.zeros((8, 8, 3)), np.zeros((3, 8, 8), np.uint8), np.zeros(8, np.uint8), io.StringIO(), 7],
+    ids=["floats", "channels first", "one row", "text", "a number"],
+)
+def test_what_is_no_picture_is_the_callers_error(classifier, source):
+    with pytest.raises(TypeError, match=r"uint8|binary mode"):
+        classifier.classify(source)
+
+
+@pytest.mark.parametrize(
+    "one", ["a.jpg", bytearray(9), np.zeros((8, 8, 3), np.uint8), io.BytesIO()]
+)
+def test_one_picture_is_not_taken_for_many(classifier, one):
     with pytest.raises(TypeError, match="several"):
-        list(classifier.classify_many("a.jpg"))
+        list(classifier.classify_many(one))
+
+
+def test_options_are_one_value(classifier):
+    options = Options(strictness="strict", covert=False, threads=1)
+    assert Classifier(options).options == Classifier(**vars(options)).options == options
+    with pytest.raises(ValueError, match="True or False"):
+        Classifier(allow_suggestive="false")
 
 
 def described(model, **changes):
@@ -115,5 +166,5 @@ def test_the_runtime_is_light_and_leaves_no_telemetry_behind(tmp_path, classifie
 def test_work_that_is_no_longer_wanted_is_given_up_and_flagged(classifier):
     answers = iter([True, True, False])
     strip = Image.new("RGB", (120, 4000))
-    result = classifier.start(strip, wanted=lambda: next(answers)).result()
+    result = classifier.submit(encoded(strip), wanted=lambda: next(answers)).result()()
     assert (result.status, result.flagged) == ("error", True)

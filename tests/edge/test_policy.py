@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from edge import Classifier, Scores
+from edge import Classifier, Options, Scores
 from edge.policy import Policy
 from tests.conftest import PHOTOS
 from tests.support.models import suggestive_model
@@ -13,7 +13,7 @@ from tests.support.photos import BETWEEN, HIGHER, encoded, photo
 def policy(classifier):
     def policy(strictness="balanced", **choices):
         thresholds = classifier.description.thresholds
-        return Policy.for_model(thresholds, strictness, covert_threshold=0.8, **choices)
+        return Policy.of(Options(strictness=strictness, **choices), thresholds, 0.8)
 
     return policy
 

@@ -5,7 +5,7 @@ import pytest
 from tests.support.gpus import REAL, why_no
 
 ROUND_TRIP = """
-from edge.backends.tensorrt.device import open_device
+from edge.backends.tensorrt import open_device
 device = open_device()
 source, target, address = device.pin(4096), device.pin(4096), device.allocate(4096)
 def work():
@@ -38,7 +38,7 @@ def test_bytes_go_there_and_back(gpu_of, which):
 OPEN = """
 import sys, threading, pathlib
 from edge.backends.tensorrt.contexts import Contexts
-from edge.backends.tensorrt.device import open_device
+from edge.backends.tensorrt import open_device
 from edge.backends.tensorrt.plan import Plan
 from edge.backends.tensorrt.profiles import Shape
 device = open_device()

@@ -11,7 +11,7 @@ import pytest
 from edge.pipeline.fingerprint import MATCH_BITS
 from tests.support.commands import serving
 from tests.support.gpus import REAL
-from tests.support.photos import NAMES, encoded, photo
+from tests.support.photos import NAMES, encoded, fingerprinted, photo
 
 PICTURES = [encoded(photo(name).resize((224, 224)), "BMP") for name in NAMES]
 DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -46,7 +46,8 @@ def test_it_gives_the_cpus_scores_and_fingerprints(gpu, kind, options, plans, re
     assert (health["backend"], health["precision"]) == ("tensorrt", "int8" if options else "fp16")
     assert health["network"] == reference.fingerprinter.network
     for picture, single, result in zip(PICTURES, singles, batch, strict=True):
-        expected, fingerprint = (part() for part in reference.start(picture, fingerprint=True))
+        expected = fingerprinted(reference, picture)
+        fingerprint = expected.fingerprint
         assert single == pytest.approx(expected.scores.explicit, rel=0.7 if options else 0.1)
         assert result["scores"]["explicit"] == pytest.approx(single, rel=0.02)
         bits = (int(result["fingerprint"], 16) ^ int(fingerprint, 16)).bit_count()

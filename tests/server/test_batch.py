@@ -7,10 +7,9 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from edge.media.views import preprocess
 from tests.support.commands import serving
 from tests.support.models import suggestive_model
-from tests.support.photos import BETWEEN, HIGHER, NAMES, SAMPLES, encoded, pixels
+from tests.support.photos import BETWEEN, HIGHER, NAMES, SAMPLES, all_views, encoded, pixels
 
 PICTURE = (SAMPLES / HIGHER).read_bytes()
 
@@ -127,5 +126,5 @@ def test_a_wrong_query(server, query, cause):
 def test_a_bitmap_of_the_models_size_reaches_it_unchanged(classifier, reference):
     sent = pixels(HIGHER)
     for model in (classifier, reference):
-        fed = preprocess(encoded(Image.fromarray(sent), "BMP"), model.description)
+        fed = all_views(encoded(Image.fromarray(sent), "BMP"), model.description)
         assert np.array_equal(fed, sent[None])

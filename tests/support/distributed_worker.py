@@ -18,6 +18,7 @@ from tests.support.training import prepared
 def main(task, output):
     with process_group(cpu=True) as processes:
         data, seen = prepared(task, processes), []
+        recipe = replace(RECIPES["fast"], epochs=(1, 1), batch=8, learning_rate=1e-4)
         model_config = choose_config(data.label_map, "alexnet-slim", size=64)
         torch.manual_seed(0)
         network = model_config.start()
@@ -28,14 +29,14 @@ def main(task, output):
                 return super().parts(requests)
 
         loader = WatchedFeed(
-            data, network, model_config.describe(network, "", "", ""), "fast", processes, 64
+            data, network, model_config.describe(network, "", "", ""), recipe, processes, 64
         )
         trainer = Trainer(
             network,
             False,
             data,
             loader,
-            replace(RECIPES["fast"], epochs=(1, 1), batch=8, learning_rate=1e-4),
+            recipe,
             0,
             processes,
         )

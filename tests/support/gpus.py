@@ -73,7 +73,7 @@ def compile_library(source, library):
 @cache
 def why_no(module):
     """What keeps this machine's own GPU from being opened after importing `module`, if anything."""
-    code = f"import {module}, edge.backends.tensorrt.device as d; d.open_device().close()"
+    code = f"import {module}, edge.backends.tensorrt as d; d.open_device().close()"
     done = run(sys.executable, "-c", code)
     return done.returncode and done.stderr.splitlines()[-1].split(": ", 1)[-1].split(";")[0]
 

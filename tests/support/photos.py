@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
+from edge.media import read_views
 from harness.encoding import encoded as encoded
 
 SAMPLES = Path(str(files("skimage"))) / "data"
@@ -29,3 +30,11 @@ def strip(name, upright, side=456):
     image = Image.new("RGB", (side, 20 * side) if upright else (20 * side, side), "darkgreen")
     image.paste(photo(name).resize((side, side)), (0, 13 * side) if upright else (13 * side, 0))
     return image
+
+
+def all_views(source, description):
+    return np.stack([view.pixels for view in read_views(source, description)])
+
+
+def fingerprinted(classifier, source):
+    return classifier.submit(source, fingerprint=True).result()()

@@ -1,1 +1,8 @@
-"""Running a TensorRT plan. Nothing here is imported until an engine is asked for."""
+"""Running a TensorRT plan. Importing `library` or `backend` needs TensorRT; the rest does not."""
+
+from edge.backends.tensorrt.caches import GpuCache
+from edge.backends.tensorrt.opening import open_device
+from edge.backends.tensorrt.plan import Built, Plan, record_path
+from edge.backends.tensorrt.profiles import Profile, Shape
+
+__all__ = ["Built", "GpuCache", "Plan", "Profile", "Shape", "open_device", "record_path"]

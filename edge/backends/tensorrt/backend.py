@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from edge.backends import LevelReader, Outputs, Pending
+from edge.backends.interface import LevelReader, Outputs, Pending
 from edge.backends.tensorrt.plan import Plan
 from edge.backends.tensorrt.profiles import Profile, profile_for
 from edge.backends.tensorrt.thread import GpuThread

@@ -1,7 +1,6 @@
 """The one interface to a GPU's memory and stream, and what its failures mean to a user."""
 
 from collections.abc import Callable
-from importlib.util import find_spec
 from typing import Protocol
 
 import numpy as np
@@ -57,29 +56,6 @@ class Device(Protocol):
         """What queues the same again: a CUDA graph's launch or, failing that, `work` itself."""
 
     def close(self) -> None: ...
-
-
-def open_device() -> Device:
-    """Through cuda-bindings if it is installed, since pycuda has no CUDA graphs."""
-    try:
-        if find_spec("cuda") and find_spec("cuda.bindings"):
-            from edge.backends.tensorrt.with_cuda_bindings import BindingsDevice
-
-            return BindingsDevice()
-        if find_spec("pycuda"):
-            from edge.backends.tensorrt.with_pycuda import PycudaDevice
-
-            return PycudaDevice()
-    except ImportError as error:
-        if "libcuda.so" in str(error):
-            raise ModelError(NO_DRIVER) from error
-        raise ModelError(
-            f"the CUDA binding cannot be loaded ({error}); install it again"
-        ) from error
-    raise ModelError(
-        "neither cuda-bindings nor pycuda is installed; install EdgeVeil's `tensorrt`, "
-        "`tensorrt-rtx` or `jetson` extra (docs/gpu.md)"
-    )
 
 
 def gpu_name(product: str, multiprocessors: int) -> str:

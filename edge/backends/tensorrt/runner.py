@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from edge.backends import Outputs
+from edge.backends.interface import Outputs
 from edge.backends.tensorrt.contexts import Contexts
 from edge.backends.tensorrt.device import Bytes, Device, Work
 from edge.backends.tensorrt.library import IS_RTX, LOG

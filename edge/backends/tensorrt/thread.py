@@ -8,9 +8,10 @@ from contextlib import closing
 from queue import SimpleQueue
 from typing import NamedTuple
 
-from edge.backends import Outputs, Pending
+from edge.backends.interface import Outputs, Pending
 from edge.backends.tensorrt.contexts import check_ties
-from edge.backends.tensorrt.device import Bytes, open_device
+from edge.backends.tensorrt.device import Bytes
+from edge.backends.tensorrt.opening import open_device
 from edge.backends.tensorrt.plan import Plan
 from edge.backends.tensorrt.runner import Runner
 from edge.errors import GpuError, ModelError, one_line

@@ -54,6 +54,10 @@ def orientation_of(frame: Image.Image) -> object:
         return 1
 
 
+def upright_size(size: tuple[int, int], frame: Image.Image) -> tuple[int, int]:
+    return size[::-1] if orientation_of(frame) in (5, 6, 7, 8) else size
+
+
 def upright(pixels: Image.Image, frame: Image.Image) -> Image.Image:
     turn = _TO_UPRIGHT.get(orientation_of(frame))
     return pixels if turn is None else pixels.transpose(turn)

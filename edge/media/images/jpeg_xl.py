@@ -6,6 +6,7 @@ from edge.errors import PictureError
 from edge.media import sandbox
 from edge.media.images.sampling import MOST_FRAMES
 from edge.media.limits import MAX_SECONDS, TimeBudget, check_pixels
+from edge.media.memory import Reservation
 
 # A field's first two bits choose among four (offset, further bits).
 _Choices = tuple[tuple[int, int], ...]
@@ -14,7 +15,7 @@ _PREVIEW_SIDE: _Choices = ((1, 6), (65, 8), (321, 10), (1345, 12))
 _PREVIEW_EIGHTHS: _Choices = ((16, 0), (32, 0), (1, 5), (33, 9))
 _RATIOS = ((1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1))
 _SIGNATURE = b"\xff\x0a"
-_BYTES_PER_PIXEL = 64
+_USUAL_BYTES_PER_PIXEL, _MOST_BYTES_PER_PIXEL = 24, 64
 
 
 class Header(NamedTuple):
@@ -23,13 +24,14 @@ class Header(NamedTuple):
     animated: bool
 
 
-def decode(content: bytes, budget: TimeBudget) -> list[bytes]:
+def decode(content: bytes, budget: TimeBudget, memory: Reservation) -> list[bytes]:
     """The chosen frames, as files that Pillow reads."""
     width, height, animated = read_header(content)
     check_pixels(width, height)
-    memory = sandbox.MEMORY * (1 + animated) + _BYTES_PER_PIXEL * width * height
-    frames = str(MOST_FRAMES if animated else 0)
-    return sandbox.run("JPEG XL", content, budget, MAX_SECONDS, memory, frames)
+    frames = MOST_FRAMES if animated else 0
+    memory.reserve((_USUAL_BYTES_PER_PIXEL + 8 * frames) * width * height)
+    most = sandbox.MEMORY * (1 + animated) + _MOST_BYTES_PER_PIXEL * width * height
+    return sandbox.run("JPEG XL", content, budget, MAX_SECONDS, most, str(frames))
 
 
 def read_header(content: bytes) -> Header:

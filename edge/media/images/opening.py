@@ -15,8 +15,9 @@ from edge.media.files import WatchedFile, open_file
 from edge.media.images import jpeg_xl
 from edge.media.images.sampling import MOST_FRAMES
 from edge.media.limits import MAX_BYTES, TOO_MANY_BYTES, TimeBudget, check_frames, check_pixels
+from edge.media.memory import Reservation
 
-Source = str | os.PathLike | bytes | bytearray | Image.Image  # type: ignore[type-arg]
+Openable = str | os.PathLike[str] | bytes | Image.Image
 
 # The allowed formats. Pillow knows many more, some of which start other programs.
 _SIGNATURES = {
@@ -43,12 +44,15 @@ _EXTRAS = {"HEIC": "pillow_heif", "JPEG XL": "pillow_jxl", "SVG": "resvg_py"}
 _PROGRESSIVE_BLOCK = 1 << 12
 _DEEPEST_SVG = 3
 _SMALLEST_ICON = 32
+_SVG_BYTES = 64 << 20  # What its process usually takes.
 
 
-def opened(source: Source, budget: TimeBudget) -> Generator[Image.Image, None, None]:
+def opened(
+    source: Openable, budget: TimeBudget, memory: Reservation
+) -> Generator[Image.Image, None, None]:
     """The picture; each size of an icon; an SVG's drawing and each picture that it carries."""
     if isinstance(source, Image.Image):
-        check_pixels(*source.size, "JPEG")  # Its maker has applied Pillow's limit.
+        check_pixels(*source.size, "JPEG")  # The higher limit: it is open already.
         start = source.tell()
         try:
             yield source
@@ -57,7 +61,7 @@ def opened(source: Source, budget: TimeBudget) -> Generator[Image.Image, None, N
                 source.seek(start)
         return
     with open_file(source) as file:
-        yield from _opened(file, known_format(file), budget, depth=0)
+        yield from _opened(file, known_format(file), budget, memory, depth=0)
 
 
 def known_format(file: WatchedFile) -> str:
@@ -88,15 +92,16 @@ def _format_of(file: WatchedFile) -> str | None:
 
 
 def _opened(
-    file: WatchedFile, format: str, budget: TimeBudget, depth: int
+    file: WatchedFile, format: str, budget: TimeBudget, memory: Reservation, depth: int
 ) -> Generator[Image.Image, None, None]:
     if format in _EXTRAS and not find_spec(_EXTRAS[format]):
         raise PictureError(f'reading {format} needs the extra "formats": pip install ".[formats]"')
     if format == "JPEG XL":
-        parts = jpeg_xl.decode(file.read(), budget)
+        parts = jpeg_xl.decode(file.read(), budget, memory)
     elif format == "SVG":
         if depth >= _DEEPEST_SVG:
             raise PictureError(f"SVG is nested in SVG more than {_DEEPEST_SVG} deep")
+        memory.reserve(_SVG_BYTES)
         parts = sandbox.draw_svg(file, budget)
     elif format == "ICO":
         yield from _icons(file, budget)
@@ -107,7 +112,7 @@ def _opened(
     for part in parts:
         with open_file(part) as inner:
             if inner_format := _format_of(inner):  # An SVG may also carry fonts.
-                yield from _opened(inner, inner_format, budget, depth + 1)
+                yield from _opened(inner, inner_format, budget, memory, depth + 1)
 
 
 def _icons(file: WatchedFile, budget: TimeBudget) -> Iterator[Image.Image]:

@@ -4,9 +4,8 @@ import math
 
 from PIL import Image
 
+from edge.media.frame import Box
 from edge.media.images.appearance import eight_bit, orientation_of
-
-Box = tuple[float, float, float, float]
 
 _BANDS_FROM_PIXELS = 16_000_000
 _BAND_PIXELS = 1 << 20
@@ -33,11 +32,17 @@ def decode_reduced(image: Image.Image, side: int) -> Box | None:
     return left, top, left + width, top + height
 
 
+def band_factor(frame: Image.Image, side: int | None) -> int:
+    """How many times `in_bands` shrinks each side."""
+    if not side or frame.width * frame.height < _BANDS_FROM_PIXELS:
+        return 1
+    return max(1, min(frame.size) // (_MARGIN * side))
+
+
 def in_bands(frame: Image.Image, side: int | None) -> Image.Image:
     """`eight_bit(frame)`. A large one is shrunk a band at a time, and never copied whole."""
     width, height = frame.size
-    factor = min(width, height) // (_MARGIN * side) if side else 1
-    if factor < 2 or width * height < _BANDS_FROM_PIXELS:
+    if (factor := band_factor(frame, side)) == 1:
         return eight_bit(frame, frame)
     rows = factor * math.ceil(_BAND_PIXELS / width / factor)
     bands = (frame.crop((0, top, width, min(top + rows, height))) for top in range(0, height, rows))

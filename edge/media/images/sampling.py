@@ -1,10 +1,11 @@
 """Which frames or pages of a file are judged."""
 
 from collections.abc import Callable, Generator, Iterator
+from typing import NamedTuple
 
 from PIL import Image
 
-from edge.media.limits import LARGE_PIXELS, TimeBudget, check_frames, check_pixels
+from edge.media.limits import TimeBudget, check_frames, check_pixels
 
 SPREAD_FRAMES = 8
 MOST_FRAMES = 32
@@ -12,35 +13,47 @@ HELD_MS = 500
 _ANIMATIONS = ("GIF", "PNG", "WEBP", "AVIF")
 
 
+class Chosen(NamedTuple):
+    image: Image.Image
+    page: int | None = None
+    time: float | None = None
+
+
 def chosen_frames(
-    image: Image.Image, budget: TimeBudget, wait_for_turn: Callable[[], None]
-) -> Generator[Image.Image, None, None]:
-    """Each is loaded. First comes the one that `image` is on, which a viewer shows first."""
+    image: Image.Image, budget: TimeBudget, reserve: Callable[[int], None]
+) -> Generator[Chosen, None, None]:
+    """Each is loaded. First comes the one that `image` is on, which a viewer shows first.
+
+    `reserve` is called with the number of frames before any pixels are decoded.
+    """
 
     def load(index: int) -> Image.Image:
         budget.check()
         if index != image.tell():
             image.seek(index)
             check_pixels(*image.size, image.format)
-        if image.width * image.height > LARGE_PIXELS:
-            wait_for_turn()
+        reserve(count)
         image.load()
         return image
 
     count, first, animated = _count(image), image.tell(), image.format in _ANIMATIONS
     check_frames(count, image.width * image.height if animated else 0)
-    # No browser shows an APNG's fallback, but programs that make thumbnails do.
-    has_fallback = count > 1 and bool(image.info.get("default_image"))
-    fallback = load(0).copy() if has_fallback and not first else None
-    first = max(first, has_fallback)
-    yield load(first)
-    if count > 1:
-        indices = (
-            _of_animation(has_fallback, count, load) if animated else spread(count, MOST_FRAMES)
-        )
-        yield from (load(index) for index in indices if index != first)
-    if fallback:
-        yield fallback
+    if count == 1:
+        yield Chosen(load(first))
+    elif not animated:
+        others = (index for index in spread(count, MOST_FRAMES) if index != first)
+        yield from (Chosen(load(index), page=index + 1) for index in (first, *others))
+    else:
+        # No browser shows an APNG's fallback, but programs that make thumbnails do.
+        start = int(bool(image.info.get("default_image")))
+        fallback = load(0).copy() if start and not first else None
+        first = max(first, start)
+        yield Chosen(load(first), time=0.0 if first == start else None)
+        for index, time in _of_animation(start, count, load):
+            if index != first:
+                yield Chosen(image, time=time)
+        if fallback:
+            yield Chosen(fallback)
 
 
 def _count(image: Image.Image) -> int:
@@ -61,16 +74,19 @@ def spread(count: int, most: int) -> list[int]:
     return [round(step * (count - 1) / steps) for step in range(min(count, most))]
 
 
-def _of_animation(start: int, count: int, load: Callable[[int], Image.Image]) -> Iterator[int]:
-    """Frames spread over it, and those that stay on the screen."""
+def _of_animation(
+    start: int, count: int, load: Callable[[int], Image.Image]
+) -> Iterator[tuple[int, float]]:
+    """Frames spread over it, and those that stay on the screen: each one's index and time."""
     evenly = {start + index for index in spread(count - start, SPREAD_FRAMES)}
-    held, longest = 0, 0
+    held, longest, elapsed = 0, 0, 0
     for index in range(start, count):
         duration = load(index).info.get("duration", 0)
         # A long slide show must not use up all the room on its first slides.
         room = SPREAD_FRAMES + (MOST_FRAMES - 2 * SPREAD_FRAMES) * index / count
         if index in evenly:
-            yield index
+            yield index, elapsed / 1000
         elif duration >= HELD_MS and (held < room or duration >= 2 * longest):
             held, longest = held + 1, max(longest, duration)
-            yield index
+            yield index, elapsed / 1000
+        elapsed += duration

@@ -2,7 +2,7 @@
 
 import onnx
 
-from edge.models.default.cache import CALIBRATION, GRAPH
+from edge.models.default.shipped import CALIBRATION, GRAPH
 from edge.models.default.weights import pretrained_tensors
 from edge.models.int8.calibration import Calibration
 from edge.models.int8.graph import quantise

@@ -15,9 +15,6 @@ from edge.errors import ModelError
 from edge.files import cache_folder, write_whole
 from edge.models.default.package import FILE_NAME, SPEC, download_package, read_package
 
-GRAPH = Path(__file__).with_name("graph.onnx")
-CALIBRATION = Path(__file__).with_name("calibration.npz")
-
 
 def default_model(precision: str, weights: str | os.PathLike[str] | None = None) -> bytes:
     """The default model's ONNX file in "fp32" or "int8", built first if need be."""

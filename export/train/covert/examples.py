@@ -8,7 +8,7 @@ import numpy as np
 
 from edge.covert.attributes import LABELLED
 from edge.parallel import ordered_map, usable_cores
-from edge.terminal.progress import say, with_progress
+from edge.terminal import say, with_progress
 from export.data.duplicates import deduplicate
 from export.data.hashing import hashes_of
 from export.data.labelled import ANSWERS, Labelled, Schema, read_labelled

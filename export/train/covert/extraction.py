@@ -19,11 +19,10 @@ from edge.covert.levels import level_descriptors, network_of
 from edge.covert.scorer import hand_made, to_canvas
 from edge.errors import EdgeVeilError, PictureError
 from edge.files import write_whole
-from edge.media.frames import Source, open_image
-from edge.media.views import preprocess
+from edge.media import Source, open_image, read_view
 from edge.parallel import ordered_map, usable_cores
-from edge.pipeline.scorer import worst_scores
-from edge.terminal.progress import say, with_progress
+from edge.pipeline import scores_of
+from edge.terminal import say, with_progress
 from export.data.alterations import ALTERATIONS, Alteration, shrunk
 from export.train.covert.attributes import CUES, cues
 from export.train.covert.examples import Example
@@ -115,11 +114,11 @@ class Extractor:
 
     def _describe(self, source: Source) -> Values:
         description = self._backend.description
-        pixels = preprocess(source, description)[:1]
+        pixels = read_view(source, description)[None]
         outputs, canvas = self._backend.start(pixels)(), to_canvas(pixels[0])
         values: Values = hand_made(canvas, self._names)
         values |= level_descriptors(outputs.levels[0], description)
-        values[CUES] = cues(canvas, worst_scores(outputs, description))
+        values[CUES] = cues(canvas, scores_of(outputs.probabilities[0], description)[0])
         if sift.NAME in self._names:
             found = sift.sift_descriptors(canvas)
             values[sift.NAME] = np.pad(found, [(0, sift.MOST_KEYPOINTS - len(found)), (0, 0)])

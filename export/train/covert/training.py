@@ -8,7 +8,7 @@ import numpy as np
 from edge.covert import levels
 from edge.covert.model import CovertModel
 from edge.errors import EdgeVeilError
-from edge.terminal.progress import with_progress
+from edge.terminal import with_progress
 from export.data.alterations import ALTERATIONS
 from export.train.covert.calibration import Calibration
 from export.train.covert.describing import with_words

@@ -7,9 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from edge.media.frames import views
-from edge.media.views import squash
-from edge.models.description import Description, Size
+from edge.media import read_frames, squash
+from edge.models import Description, Size
 from export.data.alterations import ALTERATIONS, cropped
 from export.train.mlff.recipes import Recipe
 
@@ -20,8 +19,8 @@ _ALTERED = 0.3
 def augmented(
     path: str, description: Description, recipe: Recipe, random: Random
 ) -> NDArray[np.uint8]:
-    with closing(views(path, 2 * max(map(max, description.sizes)))) as frames:
-        image = next(frames).image
+    with closing(read_frames(path, 2 * max(map(max, description.sizes)))) as found:
+        image = next(found).image
         pixels = _AUGMENTATIONS[recipe.augmentation](image, description, random)
     return pixels[:, ::-1] if random.random() < 0.5 else pixels
 

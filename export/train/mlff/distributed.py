@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from torch import Tensor, distributed
 
 from edge.parallel import usable_cores
-from edge.terminal.progress import say, with_progress
+from edge.terminal import say, with_progress
 
 Item = TypeVar("Item")
 

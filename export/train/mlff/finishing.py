@@ -7,14 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import onnx
 
-from edge import Classifier
+from edge import Classifier, Options
 from edge.files import write_together
-from edge.media.views import first_view
-from edge.models.description import METADATA_KEY, Description
-from edge.models.graph.rewriting import description_of
+from edge.media import read_view
+from edge.models import METADATA_KEY, Description
+from edge.models.graph import description_of
 from edge.policy import Policy
-from edge.terminal.progress import say
-from edge.terminal.text import printable
+from edge.terminal import printable, say
 from export.data.labelled import TEST, TRAIN, VALIDATION
 from export.evaluate import figures, report
 from export.evaluate.scored import Scored, score
@@ -39,7 +38,7 @@ class _Measured(NamedTuple):
 
 def finish(model: onnx.ModelProto, data: Dataset, rates: Rates, folder: RunFolder) -> None:
     measured = _calibrate(model, data, rates)
-    policy = Policy.for_model(measured.description.thresholds, "balanced")
+    policy = Policy.of(Options(), measured.description.thresholds)
     tables = [*figures.tables(measured.test, policy), _thresholds(measured, rates)]
     page = report.page(
         f"{measured.description.name} on its test split", measured.test, policy, tables
@@ -79,7 +78,7 @@ def _int8(
         return None, unchecked
     say("Quantising")
     chosen = np.random.default_rng(0).permutation(data.of(TRAIN))[:_TO_CALIBRATE]
-    pictures = [first_view(data.pictures[i].path, reference.description) for i in chosen]
+    pictures = [read_view(data.pictures[i].path, reference.description) for i in chosen]
     integer = to_cpu_int8(model, pictures)
     return integer, measure_fidelity(before, _calibrate(integer, data, rates).held_out, threshold)
 

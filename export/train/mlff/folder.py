@@ -7,9 +7,9 @@ from pathlib import Path
 
 from edge.errors import EdgeVeilError
 from edge.files import remove_partials, write_whole
-from export.cli.arguments import check_writable
 from export.data.labelled import SPLITS
 from export.data.names import as_cell
+from export.files import check_writable
 from export.train.mlff.checkpoint import FILE_NAME
 from export.train.mlff.dataset import Dataset
 

@@ -3,7 +3,7 @@
 import torch
 from torch import nn
 
-from edge.models.description import Size
+from edge.models import Size
 from export.network.mlff import MlffCnn
 
 

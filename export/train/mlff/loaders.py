@@ -16,8 +16,8 @@ from torch import Tensor, nn
 
 from edge.errors import EdgeVeilError, PictureError
 from edge.files import write_whole
-from edge.media.views import first_view
-from edge.models.description import Description
+from edge.media import read_view
+from edge.models import Description
 from edge.parallel import ordered_map
 from export.network.mlff import MlffCnn, scaled
 from export.train.mlff.augmentation import augmented
@@ -73,7 +73,7 @@ class PictureLoader:
             path = self._data.pictures[index].path
             try:
                 if seed is None:
-                    pictures.append(first_view(path, self._description))
+                    pictures.append(read_view(path, self._description))
                 else:
                     random = Random(f"{seed} {place}")
                     pictures.append(augmented(path, self._description, self._recipe, random))

@@ -8,9 +8,8 @@ import torch
 from torch import nn
 
 from edge.errors import EdgeVeilError
-from edge.models.default.cache import cached_package
-from edge.models.default.package import SPEC, read_package
-from edge.models.description import MIN_SIDE, Description
+from edge.models import MIN_SIDE, Description
+from edge.models.default import SPEC, cached_package, read_package
 from export.data.label_map import LabelMap
 from export.network import alexnet, default
 from export.network.heads import RegroupedClassifier

@@ -2,7 +2,6 @@
 
 import json
 import time
-from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ import torch
 
 from edge.errors import EdgeVeilError
 from edge.files import write_whole
-from edge.models.description import Description
+from edge.models import Description
 from export.data.labelled import TEST, VALIDATION
 from export.network.mlff import MlffCnn
 from export.train.mlff.checkpoint import Checkpoint
@@ -99,16 +98,18 @@ def train(
 
 
 def _changes(before: dict[str, Any], now: dict[str, Any]) -> list[str]:
-    def flat(record: dict[str, Any]) -> Iterable[tuple[str, object]]:
-        yield from ((key, value) for key, value in record["model_config"].items() if key != "timm")
-        yield from (("recipe" if k == "name" else k, v) for k, v in record["recipe"].items())
-        yield from ((key, record[key]) for key in ("seed", "pictures"))
-
-    old = dict(flat(before))
-    changed = [key.replace("_", " ") for key, value in flat(now) if old[key] != value]
-    settings = ["recipe"] if "recipe" in changed else [n for n in changed if n != "pictures"]
-    # Another seed gives another split of the same pictures.
-    return [f"settings ({', '.join(settings)})"] if settings else changed
+    settings = [
+        key.replace("_", " ")
+        for part in ("model_config", "recipe")
+        for key, value in now[part].items()
+        if key != "timm" and before[part][key] != value
+    ]
+    settings = ["recipe"] if "name" in settings else settings
+    settings += ["seed"] * (before["seed"] != now["seed"])
+    # Another seed gives another split of the same pictures, so the settings are named first.
+    if settings:
+        return [f"settings ({', '.join(settings)})"]
+    return ["pictures"] if before["pictures"] != now["pictures"] else []
 
 
 def _loader(

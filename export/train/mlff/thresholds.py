@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from edge.models.description import Description
+from edge.models import Description
 from edge.result import DECIMALS
 from export.evaluate.roc import Mask, Numbers
 

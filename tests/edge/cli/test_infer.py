@@ -15,6 +15,7 @@ from tests.support.models import suggestive_model
 from tests.support.photos import BETWEEN, HIGHER, LOWER, SAMPLES
 
 pytestmark = pytest.mark.usefixtures("classifier")
+BUFFERED = {"PYTHONUNBUFFERED": ""}
 
 
 @pytest.fixture
@@ -131,11 +132,12 @@ def test_file_names_stay_text(tmp_path):
 
 def test_a_closed_pipe_is_quiet():
     arguments = [BIN / "edge-infer", "--jsonl", *[SAMPLES / LOWER] * 500]
-    process = subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    process = subprocess.Popen(
+        arguments, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=os.environ | BUFFERED
+    )
     process.stdout.readline()
     process.stdout.close()
-    assert process.stderr.read() == b""
-    process.wait()
+    assert (process.stderr.read(), process.wait()) == (b"", 2)
 
 
 def test_a_terminal_gets_a_progress_bar_and_the_results_stay_clean(album):
@@ -152,7 +154,40 @@ def test_a_terminal_gets_a_progress_bar_and_the_results_stay_clean(album):
     assert len([json.loads(line) for line in process.communicate()[0].splitlines()]) == 3
 
 
+FULL = "error: [Errno 28] No space left on device\n"
+CLOSED = "error: standard output is closed, so the results would be lost\n"
+
+
 @pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
-def test_a_full_disk_is_an_error_not_a_traceback():
-    done = run("/bin/sh", "-c", '"$0" --jsonl "$1" >/dev/full', BIN / "edge-infer", SAMPLES / LOWER)
-    assert (done.returncode, done.stderr) == (2, "error: [Errno 28] No space left on device\n")
+@pytest.mark.parametrize(
+    ("command", "status", "lines", "errors"),
+    [
+        ("edge-infer --jsonl a >/dev/full", 2, 0, FULL),
+        ("edge-infer a >/dev/full", 2, 0, FULL),
+        ("edge-infer --help >/dev/full", 2, 0, FULL),
+        ("edge-export onnx --precision int8 -o m.onnx >/dev/full", 2, 0, FULL),
+        ("edge-serve --port 0 >/dev/full", 2, 0, FULL),
+        ("edge-infer a a 2>/dev/full", 0, 3, ""),
+        ("edge-infer --threads 0 a 2>/dev/full", 2, 0, ""),
+        ("edge-infer a >&-", 2, 0, CLOSED),
+        ("edge-infer a a 2>&-", 0, 3, ""),
+        ("edge-infer --jsonl - <&-", 1, 1, ""),
+        ("edge-infer --jsonl - 0>/dev/null", 1, 1, ""),
+        ("edge-infer a --resume scan <&- >&- 2>&- && cat scan", 0, 1, ""),
+    ],
+    ids=lambda value: value if "edge-" in str(value) else "",
+)
+def test_streams_that_are_full_or_closed(tmp_path, command, status, lines, errors):
+    shutil.copy(SAMPLES / LOWER, tmp_path / "a")
+    done = run("/bin/sh", "-c", f'"$0"/{command}', BIN, cwd=tmp_path, env=BUFFERED)
+    assert (done.returncode, len(done.stdout.splitlines()), done.stderr) == (status, lines, errors)
+
+
+def test_a_scan_that_fills_its_disk_goes_on_later(tmp_path):
+    for index in range(9):
+        (tmp_path / f"{index}.png").symlink_to(SAMPLES / LOWER)
+    command = '"$0" *.png --resume scan'
+    cut = run("/bin/sh", "-c", f"ulimit -f 2; {command}", BIN / "edge-infer", cwd=tmp_path)
+    assert (cut.returncode, cut.stderr) == (2, "error: [Errno 27] File too large\n")
+    done = run("/bin/sh", "-c", command, BIN / "edge-infer", cwd=tmp_path)
+    assert (done.returncode, (tmp_path / "scan").read_text().count("\n")) == (0, 9)

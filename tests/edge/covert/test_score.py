@@ -90,7 +90,7 @@ def test_the_verdict_is_flagged_only_at_the_strict_level(classifier, tmp_path):
         "false",
         classifier.classify(LOW).scores.covert,
     )
-    assert list(low)[-2:] == ["error", "covert"], "the earlier columns keep their places"
+    assert list(low)[6:8] == ["error", "covert"], "the earlier columns keep their places"
 
 
 def test_switched_off_it_does_no_work(classifier):
@@ -99,14 +99,15 @@ def test_switched_off_it_does_no_work(classifier):
     done = run(sys.executable, "-c", script, LOW)
     assert done.returncode == 0, done.stderr
     record = json.loads(done.stdout)
-    assert record == json.loads(run("edge-infer", LOW, "--no-covert", "--jsonl").stdout)
+    printed = json.loads(run("edge-infer", LOW, "--no-covert", "--jsonl").stdout)
+    assert record.items() < printed.items()
     assert record["scores"] == vars(classifier.classify(LOW).scores) | {"covert": None}
     assert record["covert_off"] == "it was switched off"
 
 
 def test_under_another_network_it_is_null_with_a_reason(tmp_path, reference):
     done = run("edge-infer", LOW, "--model", tiny_model(tmp_path / "tiny.onnx"))
-    assert (done.returncode, done.stdout.splitlines()[1].split()[4]) == (0, "-")
+    assert (done.returncode, done.stdout.splitlines()[1].split()[5]) == (0, "-")
     assert "no covert score: the covert model was trained with another network" in done.stderr
     # The same weights give other levels at other sizes.
     result = Classifier(altered_model(tmp_path / "m.onnx", keeps_aspect=True)).classify(LOW)

@@ -8,9 +8,8 @@ from hypothesis import strategies as st
 from PIL import ExifTags, Image, ImageCms, PngImagePlugin
 
 from edge import open_image
-from edge.media.frames import views
-from edge.media.views import preprocess
-from tests.support.photos import HIGHER, SAMPLES, encoded, photo
+from edge.media.frames import read_frames
+from tests.support.photos import HIGHER, SAMPLES, all_views, encoded, photo
 
 T = Image.Transpose
 # How a camera stores an upright scene under each EXIF orientation.
@@ -57,8 +56,8 @@ def test_reduced_decoding_keeps_the_picture_in_place(
         monkeypatch.setattr("edge.media.views._HAS_SIMD_RESIZE", False)
     # One pixel over a multiple of eight leaves the largest part pixel.
     file = turned(photo().resize((1801, 1809)), orientation, "JPEG", quality=95)
-    assert next(views(file, 224)).image.size == (226, 227)
-    fast, exact = (preprocess(file, c.description).astype(int) for c in (classifier, reference))
+    assert next(read_frames(file, 224)).image.size == (226, 227)
+    fast, exact = (all_views(file, c.description).astype(int) for c in (classifier, reference))
     assert np.abs(fast - exact).mean() < 1.5
 
 
@@ -66,7 +65,7 @@ def test_reduced_decoding_keeps_the_picture_in_place(
 def test_the_fast_resize_gives_pillows_pixels(classifier, reference, width, height):
     noise = np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8)
     image = Image.fromarray(noise)
-    fast, exact = (preprocess(image, c.description).astype(int) for c in (classifier, reference))
+    fast, exact = (all_views(image, c.description).astype(int) for c in (classifier, reference))
     assert np.abs(fast - exact).max() <= 1
 
 
@@ -88,7 +87,7 @@ def test_a_picture_that_shows_only_on_a_dark_page_is_judged_there(classifier):
     twins = [classifier.classify(twin).scores.explicit for twin in (grey, open_image(ghost))]
     assert twins[0] != twins[1]
     assert classifier.classify(encoded(ghost)).scores.explicit == max(twins)
-    assert np.array_equal(list(views(ghost))[1].image, grey.convert("RGB"))
+    assert np.array_equal(list(read_frames(ghost))[1].image, grey.convert("RGB"))
 
 
 def test_lossless_copies_score_the_same(classifier):
@@ -164,6 +163,6 @@ def test_a_profile_that_says_nothing_changes_nothing(profile):
 def test_shrinking_in_bands_keeps_the_picture(mode, classifier, reference, monkeypatch):
     monkeypatch.setattr("edge.media.images.reducing._BANDS_FROM_PIXELS", 0)
     image = photo().convert(mode).resize((1400, 2100), Image.Resampling.NEAREST)
-    assert next(views(image, 224)).image.size == (700, 1050)
-    fast, exact = (preprocess(image, c.description).astype(int) for c in (classifier, reference))
+    assert next(read_frames(image, 224)).image.size == (700, 1050)
+    fast, exact = (all_views(image, c.description).astype(int) for c in (classifier, reference))
     assert np.abs(fast - exact).mean() < 0.5

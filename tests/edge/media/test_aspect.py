@@ -5,9 +5,8 @@ import pytest
 
 from edge import Classifier
 from edge.backends.onnxruntime import open_session
-from edge.media.views import preprocess
 from tests.support.models import altered_model
-from tests.support.photos import encoded, photo, pixels
+from tests.support.photos import all_views, encoded, photo, pixels
 
 
 @pytest.fixture(scope="module")
@@ -33,7 +32,7 @@ def keeper(model):
 )
 def test_a_picture_gets_the_nearest_of_five_sizes(keeper, picture, expected):
     image = photo().resize(picture[::-1])
-    assert preprocess(image, keeper.description).shape == (1, *expected, 3)
+    assert all_views(image, keeper.description).shape == (1, *expected, 3)
 
 
 def test_the_score_is_the_networks_at_that_size(keeper, model, reference):
@@ -47,4 +46,4 @@ def test_the_score_is_the_networks_at_that_size(keeper, model, reference):
 def test_pages_of_different_shapes_share_the_first_ones_size(keeper):
     pages = [photo().resize(size) for size in ((400, 300), (150, 300))]
     file = encoded(pages[0], "TIFF", save_all=True, append_images=pages[1:])
-    assert preprocess(file, keeper.description).shape == (2, 192, 256, 3)
+    assert all_views(file, keeper.description).shape == (2, 192, 256, 3)

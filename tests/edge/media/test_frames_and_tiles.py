@@ -1,18 +1,19 @@
 import io
+from dataclasses import replace
 
 import imagecodecs
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
+from PIL import ExifTags, Image
 
-from edge import open_image
-from edge.media.frames import views
-from edge.media.views import first_view, preprocess, tiles
+from edge import PictureError, open_image
+from edge.media.frames import read_frames
+from edge.media.views import read_view, read_views, tiles
 from edge.models.description import Size
 from tests.support.formats import heic
-from tests.support.photos import HIGHER, LOWER, encoded, photo, strip
+from tests.support.photos import HIGHER, LOWER, all_views, encoded, photo, strip
 
 
 def greys(count):
@@ -28,7 +29,7 @@ def together(frames, format, **options):
 
 
 def levels_seen(file):
-    return [view.image.getpixel((0, 0))[0] for view in views(file)]
+    return [view.image.getpixel((0, 0))[0] for view in read_frames(file)]
 
 
 @pytest.mark.parametrize("format", ["PNG", "WEBP", "TIFF", "JXL"])
@@ -79,16 +80,16 @@ def test_a_callers_image_is_judged_on_its_frame_first_and_left_there():
 @pytest.mark.parametrize("upright", [True, False])
 def test_a_photo_in_a_long_strip_is_found(classifier, upright, format):
     file = encoded(strip(HIGHER, upright), format, quality=95, compress_level=1)
-    squashed = classifier.classify(Image.fromarray(preprocess(file, classifier.description)[0]))
+    squashed = classifier.classify(Image.fromarray(read_view(file, classifier.description)))
     assert classifier.classify(file).scores.explicit > 3 * squashed.scores.explicit
 
 
 @pytest.mark.parametrize("format", ["JPEG", "TIFF"])
 def test_the_first_view_alone_is_the_same(classifier, format):
     file = encoded(strip(HIGHER, upright=True), format)
-    every = preprocess(file, classifier.description)
+    every = all_views(file, classifier.description)
     assert len(every) > 1
-    assert np.array_equal(first_view(file, classifier.description), every[0])
+    assert np.array_equal(read_view(file, classifier.description), every[0])
 
 
 @given(st.integers(224, 3000), st.floats(2.51, 200), st.booleans())
@@ -125,3 +126,32 @@ def test_an_image_whose_file_is_closed_is_judged_on_its_pixels(tmp_path):
         with Image.open(tmp_path / format) as image:
             image.load()
         assert levels_seen(image) == [255]
+
+
+def test_frames_know_their_time_or_page():
+    animation = together(greys(3), "GIF", duration=[100, 250, 100])
+    assert [frame.position.time for frame in read_frames(animation)] == [0, 0.1, 0.35]
+    assert [frame.position.page for frame in read_frames(together(greys(3), "TIFF"))] == [1, 2, 3]
+
+
+def test_views_come_one_at_a_time(classifier):
+    first, *others = (photo(name).resize((300, 200)) for name in (LOWER, HIGHER, LOWER))
+    file = together([first, *others], "PNG")
+    views = read_views(file[:-9000], classifier.description)
+    assert np.array_equal(next(views).pixels, read_view(first, classifier.description))
+    with pytest.raises(PictureError, match="truncated"):
+        list(views)
+
+
+@pytest.mark.parametrize("orientation", [1, 6])
+def test_a_view_knows_its_box_and_can_be_read_again_at_another_size(classifier, orientation):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = orientation
+    file = encoded(strip(HIGHER, upright=True, side=457), "JPEG", quality=95, exif=exif)
+    views = list(read_views(file, classifier.description))
+    view, shown = max(views[1:], key=lambda one: one.pixels.std()), open_image(file)
+    assert views[0].place.box is None
+    assert views[-1].place.box[2:] == pytest.approx(shown.size)
+    larger = replace(classifier.description, height=299, width=299)
+    expected = np.asarray(shown.resize((299, 299), Image.Resampling.BILINEAR, view.place.box), int)
+    assert np.abs(read_view(file, larger, view.place) - expected).mean() < 2

@@ -4,14 +4,13 @@ import os
 import subprocess
 import sys
 import threading
-import time
 import weakref
 
 import pytest
 from PIL import Image
 
 from edge import PictureError, open_image
-from edge.media.frames import views
+from edge.media.frames import read_frames
 from harness.oversized import oversized, write_too_long
 from harness.programs import within_1_gb
 from tests.support.formats import in_each_format, svg
@@ -62,21 +61,6 @@ def test_an_svg_that_never_ends_is_stopped(monkeypatch):
         open_image(svg(slow + '<rect width="96" height="64" filter="url(#f)"/>' * 1000))
 
 
-def test_large_pictures_take_turns(monkeypatch):
-    for module in ("edge.media.frames", "edge.media.images.sampling"):
-        monkeypatch.setattr(f"{module}.LARGE_PIXELS", 1000)
-    first = views(encoded(photo()))
-    next(first)
-    second = threading.Thread(target=open_image, args=[encoded(photo())])
-    second.start()
-    assert open_image(encoded(photo().resize((30, 30)))).size == (30, 30)
-    time.sleep(0.3)
-    assert second.is_alive()
-    first.close()
-    second.join(30)
-    assert not second.is_alive()
-
-
 def test_pipes_and_devices(tmp_path, classifier):
     os.mkfifo(tmp_path / "pipe")
     assert classifier.classify(tmp_path / "pipe").error == "the file is empty"
@@ -92,7 +76,7 @@ def test_pipes_and_devices(tmp_path, classifier):
 def test_no_picture_waits_for_the_garbage_collector(format):
     gc.disable()
     try:
-        seen = [weakref.ref(view.image) for view in views(in_each_format()[format])]
+        seen = [weakref.ref(view.image) for view in read_frames(in_each_format()[format])]
         assert [one() for one in seen] == [None] * len(seen)
     finally:
         gc.enable()

@@ -7,11 +7,11 @@ from PIL import Image
 
 from edge import Classifier
 from edge.models.default.cache import default_model
-from edge.models.description import DIGEST_KEY, METADATA_KEY, Level
+from edge.models.description import METADATA_KEY, Level
 from edge.pipeline.fingerprint import MATCH_BITS
 from harness import copies
 from tests.conftest import PHOTOS
-from tests.support.photos import NAMES, SAMPLES, encoded, photo
+from tests.support.photos import NAMES, SAMPLES, encoded, fingerprinted, photo
 
 FILES = [SAMPLES / name for name in NAMES]
 
@@ -26,7 +26,7 @@ ASTRONAUT = (
 
 
 def fingerprint(classifier, source):
-    return classifier.start(source, fingerprint=True).fingerprint()
+    return fingerprinted(classifier, source).fingerprint
 
 
 def bits_between(one, other):
@@ -72,8 +72,8 @@ def test_a_featureless_picture_has_none(classifier):
     blank = [Image.new("RGB", (300, 200), colour) for colour in ("black", "white", "teal")]
     faint = [copies.darkened(FILES[0], 0.02), copies.framed(FILES[0], 200)]
     for picture in [*blank, *faint, Image.linear_gradient("L"), Image.new("RGB", (1, 1))]:
-        result, found = classifier.start(picture, fingerprint=True)
-        assert (result().status, found()) == ("ok", None)
+        result = fingerprinted(classifier, picture)
+        assert (result.status, result.fingerprint) == ("ok", None)
 
 
 def test_an_animation_has_its_first_frames(classifier):
@@ -87,14 +87,6 @@ def test_other_weights_under_the_same_description_are_another_network(cache, tmp
     stem = next(t for t in model.graph.initializer if t.name == "backbone.stem.weight")
     stem.CopyFrom(onnx.numpy_helper.from_array(-onnx.numpy_helper.to_array(stem), stem.name))
     assert opened(model, tmp_path).fingerprinter.network != NETWORK
-
-
-def test_an_int8_file_without_a_digest_still_works(classifier, tmp_path):
-    model = onnx.load_from_string(default_model("int8"))
-    metadata = {entry.key: entry.value for entry in model.metadata_props}
-    del metadata[DIGEST_KEY]
-    onnx.helper.set_model_props(model, metadata)
-    assert fingerprint(opened(model, tmp_path), photo()) == fingerprint(classifier, photo())
 
 
 def test_a_model_with_one_other_level(reference, tmp_path):

@@ -14,14 +14,14 @@ from typer.testing import CliRunner
 
 from edge import Classifier
 from edge.backends.onnxruntime import OnnxRuntimeBackend, open_session
-from edge.media.views import preprocess
+from edge.media.views import read_view
 from export.cli import export
 from export.quantise.calibration import measure
 from export.quantise.cpu import to_cpu_int8
 from export.quantise.symmetric import to_symmetric_int8
 from export.to_onnx import to_onnx
 from tests.support.gpus import export_without_gpu, needs_rtx
-from tests.support.photos import pixels
+from tests.support.photos import fingerprinted, pixels
 from tests.support.training import train, write_task
 
 NAME = "mobilenetv3_small_100.lamb_in1k"
@@ -69,10 +69,7 @@ def test_a_classifier_from_the_hub_keeps_its_scores(tmp_path):
     assert "another network" in result.covert_off
 
     copies = (cat, pixels("chelsea.png", 150, 225), coffee)
-    prints = [
-        int(classifier.start(Image.fromarray(p), fingerprint=True).fingerprint(), 16)
-        for p in copies
-    ]
+    prints = [int(fingerprinted(classifier, Image.fromarray(p)).fingerprint, 16) for p in copies]
     assert (prints[0] ^ prints[1]).bit_count() < 64 < (prints[0] ^ prints[2]).bit_count()
 
 
@@ -90,10 +87,10 @@ def test_a_transformer_with_its_own_class_names_reaches_an_engine(tmp_path):
     file = tmp_path / "vit.onnx"
     assert edge_export(tmp_path, "-o", file).exit_code == 0
     picture = pixels("coffee.png", 384, 384)
-    judgement = Classifier(file).start(Image.fromarray(picture), fingerprint=True)
+    result = fingerprinted(Classifier(file), Image.fromarray(picture))
     expected = float(timms_own(model, picture)[0])
-    assert judgement.result().scores.explicit == pytest.approx(expected, abs=1e-4)
-    assert judgement.fingerprint()
+    assert result.scores.explicit == pytest.approx(expected, abs=1e-4)
+    assert result.fingerprint
     built = export_without_gpu(tmp_path / "vit.plan", file)
     assert built.returncode == 0, built.stderr
 
@@ -158,7 +155,7 @@ def test_a_trained_backbone_exports_and_builds(tmp_path, name, from_scratch):
     built = export_without_gpu(tmp_path / "model.plan", file)
     assert built.returncode == 0, built.stderr
 
-    pictures = np.stack([preprocess(path, description)[0] for path in task.rglob("*.jpg")])
+    pictures = np.stack([read_view(path, description) for path in task.rglob("*.jpg")])
     forms = (
         model,
         to_cpu_int8(model, pictures),

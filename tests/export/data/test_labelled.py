@@ -58,7 +58,7 @@ def test_a_class_that_holds_the_output_is_still_a_class(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("labels", "chosen", "label_map"),
+    ("labels", "chosen", "roles"),
     [
         ("nsfw other", {}, "explicit harmless"),
         ("drawings hentai neutral porn sexy", {}, "harmless explicit harmless explicit suggestive"),
@@ -71,8 +71,8 @@ def test_a_class_that_holds_the_output_is_still_a_class(tmp_path):
         ("porn sexy", {"harmless": ["sexy"]}, "explicit harmless"),
     ],
 )
-def test_roles(labels, chosen, label_map):
-    assert choose_label_map(labels.split(), chosen).label_map == tuple(label_map.split())
+def test_roles(labels, chosen, roles):
+    assert choose_label_map(labels.split(), chosen).roles == tuple(roles.split())
 
 
 @pytest.mark.parametrize("labels", ["0 1", "cats safe", "beach nsfw safe"])

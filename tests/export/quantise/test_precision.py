@@ -7,7 +7,7 @@ from onnx import numpy_helper
 
 from edge import ModelError
 from edge.backends.onnxruntime import OnnxRuntimeBackend
-from edge.models.default.cache import CALIBRATION, default_model
+from edge.models.default import CALIBRATION, default_model
 from edge.models.default.weights import DIGEST
 from edge.models.graph.digest import weights_digest
 from edge.models.int8.calibration import Calibration

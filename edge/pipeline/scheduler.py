@@ -1,0 +1,99 @@
+"""Sharing the cores among tasks. It knows nothing of pictures, models or verdicts."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+from edge.errors import PictureError
+from edge.parallel import FairSemaphore, reset_after_fork
+
+Answer = TypeVar("Answer")
+
+Wanted = Callable[[], bool]
+"""Called as the work goes on, which is given up once it returns False."""
+
+Task = Callable[["Core"], Callable[[], Answer]]
+"""It decodes, and returns a function that runs the model. Both are called with a core held."""
+
+
+class _Deferred(BaseException):
+    """Not an `Exception`, so that it passes through the handlers around a decoder."""
+
+
+class Core:
+    """A task's hold on one core. Entering it waits for one."""
+
+    def __init__(
+        self, cores: FairSemaphore, wanted: Wanted, *, shares: bool = False, defers: bool = False
+    ) -> None:
+        self._cores, self._wanted, self._shares, self._defers = cores, wanted, shares, defers
+        self._held = False
+
+    def __enter__(self) -> "Core":
+        self._cores.acquire()
+        self._held = True
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        if self._held:
+            self._held = False
+            self._cores.release()
+
+    def is_alone(self) -> bool:
+        """Whether no other task is in progress, so that this one may use every core."""
+        return not self._shares and self._cores.demand == 1
+
+    def check_wanted(self) -> None:
+        if not self._wanted():
+            raise PictureError("the verdict was no longer wanted")
+
+    @contextmanager
+    def released(self) -> Iterator[None]:
+        """For a long wait, such as a large picture's for memory. Others have the core meanwhile."""
+        if self._defers:
+            raise _Deferred
+        self.__exit__()
+        yield
+        self.__enter__()
+        self.check_wanted()
+
+
+class Scheduler:
+    """No more tasks compute at once than there are cores, whichever threads they come from."""
+
+    def __init__(self, threads: int) -> None:
+        self.cores = FairSemaphore(threads)
+        self.after_fork()
+        reset_after_fork(self)
+
+    def after_fork(self) -> None:
+        # The allocator keeps memory for each thread that has decoded a picture, so there are few.
+        self._usual = ThreadPoolExecutor(self.cores.total, "edgeveil")
+        self._large = ThreadPoolExecutor(self.cores.total, "edgeveil-large")
+
+    def run(self, task: Task[Answer], wanted: Wanted = lambda: True) -> Answer:
+        """In the caller's thread."""
+        with Core(self.cores, wanted) as core:
+            return task(core)()
+
+    def submit(self, task: Task[Answer], wanted: Wanted = lambda: True) -> Future[Answer]:
+        """In a worker thread.
+
+        A task that would wait with its core released is begun again in a second queue, so that it
+        holds up none of the tasks behind it.
+        """
+        future: Future[Answer] = Future()
+
+        def attempt(defers: bool) -> None:
+            try:
+                with Core(self.cores, wanted, defers=defers) as core:
+                    answer = task(core)()
+                future.set_result(answer)
+            except _Deferred:
+                self._large.submit(attempt, False)
+            except Exception as error:
+                future.set_exception(error)
+
+        self._usual.submit(attempt, True)
+        return future

@@ -1,0 +1,45 @@
+"""`GET /` and `GET /v1/health`."""
+
+from flask import Blueprint, Response, jsonify, render_template, request
+
+from edge import Classifier
+from server.banner import DEFAULT_ADDRESS
+from server.extension_folder import EXTENSION_FOLDER
+
+
+def status_routes(classifier: Classifier, needs_token: bool) -> Blueprint:
+    routes = Blueprint("status", __name__)
+    health = {
+        "status": "ok",
+        "model": classifier.description.name,
+        "backend": classifier.backend.name,
+        "precision": classifier.description.precision,
+        "strictness": classifier.policy.strictness,
+        "threshold": classifier.policy.threshold,
+        "allow_suggestive": not classifier.policy.flags_suggestive,
+        "network": classifier.fingerprinter.network,
+        "width": classifier.description.width,
+        "height": classifier.description.height,
+        "sizes": [size._asdict() for size in classifier.description.sizes],
+        "covert_model": classifier.covert and classifier.covert.model.name,
+        "covert_threshold": classifier.covert and classifier.policy.covert_threshold,
+        "covert_off": classifier.covert_off,
+    }
+
+    @routes.get("/")
+    def status_page() -> str:
+        # With a token, anyone on the network may ask, so the page tells nothing of this machine.
+        facts = {} if needs_token else {"health": health, "extension": EXTENSION_FOLDER}
+        return render_template(
+            "status.html",
+            needs_token=needs_token,
+            address=request.host_url.rstrip("/"),
+            default_address=DEFAULT_ADDRESS,
+            **facts,
+        )
+
+    @routes.get("/v1/health")
+    def get_health() -> Response:
+        return jsonify(health)
+
+    return routes

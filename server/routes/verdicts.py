@@ -1,0 +1,60 @@
+"""`POST /v1/classify` and `POST /v1/batch`."""
+
+import time
+from concurrent import futures
+
+from flask import Blueprint, Response, jsonify
+
+from edge import Classifier, Result
+from edge.pipeline import MATCH_BITS
+from edge.policy import Policy
+from server.http.admission import Admission, busy
+from server.routes import batches, uploads
+from server.routes.query import chosen_policy
+
+
+def verdict_routes(classifier: Classifier, admission: Admission) -> Blueprint:
+    routes = Blueprint("verdicts", __name__)
+
+    def classify_all(pictures: list[bytes], policy: Policy, fingerprint: bool) -> list[Result]:
+        with admission.queue_place() as ticket:
+            submitted = [
+                classifier.submit(one, policy, fingerprint=fingerprint, wanted=ticket.is_waiting)
+                for one in pictures
+            ]
+            left = ticket.since + admission.seconds - time.monotonic()
+            if futures.wait(submitted, left).not_done:
+                raise busy(f"no verdict came within the limit of {admission.seconds} s")
+            if ticket.abandoned:
+                raise busy("it gave up, since the connection was closed")
+            # The request's own thread waits for a GPU, so a batch can outnumber the cores.
+            return [future.result()() for future in submitted]
+
+    @routes.post("/v1/classify")
+    def classify() -> tuple[Response, int]:
+        policy = chosen_policy(classifier)
+        (result,) = classify_all([uploads.read_body(admission)], policy, fingerprint=False)
+        return jsonify(result.to_dict()), 200 if result.status == "ok" else 422
+
+    @routes.post("/v1/batch")
+    def classify_batch() -> Response:
+        policy = chosen_policy(classifier, ["lengths"])
+        results = classify_all(
+            batches.split(uploads.read_body(admission)), policy, fingerprint=True
+        )
+        return jsonify(
+            status="ok",
+            network=classifier.fingerprinter.network,
+            match_bits=MATCH_BITS,
+            threshold=policy.threshold,
+            results=[_record(result, policy) for result in results],
+        )
+
+    return routes
+
+
+def _record(result: Result, policy: Policy) -> dict[str, object]:
+    if result.scores is None:
+        return result.to_dict()
+    categories = policy.categories(result.scores)
+    return result.to_dict() | {"categories": categories, "fingerprint": result.fingerprint}

@@ -1,0 +1,210 @@
+"""Slow sources, forks, memory and cores. No test here depends on how fast anything is."""
+
+import gc
+import json
+import queue
+import shutil
+import subprocess
+import sys
+import threading
+from concurrent.futures import as_completed
+
+import pytest
+from PIL import Image
+
+from edge import Classifier, open_image
+from edge.media import memory, read_frames
+from edge.parallel import cpu_quotas, usable_cores
+from tests.support.commands import run
+from tests.support.looks import eventually
+from tests.support.photos import NAMES, SAMPLES, encoded, photo
+
+FILES = [SAMPLES / name for name in NAMES]
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux")
+
+
+@pytest.mark.parametrize("burst", [1, 5])
+def test_a_result_does_not_wait_for_the_next_picture(classifier, burst):
+    received = queue.Queue()
+
+    def source():
+        for _ in range(12):
+            yield from FILES[:burst]
+            for _ in range(burst):
+                received.get(timeout=20)
+
+    results = []
+    for result in classifier.classify_many(source()):
+        results.append(result)
+        received.put(None)
+    assert results == [classifier.classify(file) for file in FILES[:burst]] * 12
+
+
+def test_all_results_come_before_the_sources_exception(classifier):
+    def source():
+        yield from FILES * 3
+        raise ConnectionError("the camera has gone")
+
+    results = []
+    with pytest.raises(ConnectionError, match="camera"):
+        results.extend(classifier.classify_many(source()))
+    assert results == list(classifier.classify_many(FILES)) * 3
+
+
+@pytest.mark.parametrize(("size", "most"), [(0, 60), (30 << 20, 8)])
+def test_it_reads_only_so_far_ahead_and_leaves_no_thread(size, most):
+    picture, given = FILES[1].read_bytes().ljust(size, b"\0"), []
+    before = set(threading.enumerate())
+
+    def endless():
+        while True:
+            given.append(None)
+            yield picture
+
+    results = Classifier(threads=2, covert=False).classify_many(endless())
+    for count in range(1, 21):
+        assert next(results).status == "ok"
+        assert len(given) <= count + most
+    results.close()
+    eventually(lambda: set(threading.enumerate()) - before, set())
+
+
+FORKING = """
+import os, signal, sys, threading, edge
+classifier, file = edge.Classifier(threads=2), sys.argv[1]
+expected, parent_is_busy, stop = classifier.classify(file), sys.argv[2] == "busy", threading.Event()
+classifier.submit(b"").result()
+def work():
+    while parent_is_busy and not stop.is_set():
+        classifier.classify(file)
+threads = [threading.Thread(target=work) for _ in range(2)]
+for thread in threads:
+    thread.start()
+unfinished = classifier.classify_many([file] * 99)
+next(unfinished)
+for child_classifies in (True, False):
+    if (child := os.fork()) == 0:
+        signal.alarm(30)
+        if child_classifies:
+            assert classifier.classify(file) == expected
+            assert list(classifier.classify_many([file] * 3)) == [expected] * 3
+            assert classifier.submit(open(file, "rb").read()).result()().scores == expected.scores
+        sys.exit(7)
+    print(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]), flush=True)
+stop.set()
+assert next(unfinished) == classifier.classify(file) == expected
+"""
+
+
+@on_linux
+@pytest.mark.usefixtures("classifier")
+@pytest.mark.parametrize("parent", ["idle", "busy"])
+def test_a_forked_child_classifies_and_exits(parent):
+    done = run(sys.executable, "-W", "ignore", "-c", FORKING, FILES[1], parent)
+    assert (done.stdout.split(), done.stderr, done.returncode) == (["7", "7"], "", 0)
+
+
+PEAK = """
+import json, resource, sys, edge
+results = list(edge.Classifier(threads=4).classify_many([sys.argv[1]] * int(sys.argv[2])))
+assert all(result.status == "ok" for result in results)
+print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10)
+"""
+
+
+@on_linux
+@pytest.mark.usefixtures("classifier")
+def test_four_huge_pictures_on_four_threads_fit_the_budget(tmp_path):
+    Image.new("RGB", (9000, 7000), "teal").save(file := tmp_path / "huge.webp", method=0)
+    # A child of this process would start with its peak, so a shell comes between.
+    done = run("/bin/sh", "-c", '"$@"; true', "sh", sys.executable, "-c", PEAK, file, 4)
+    assert json.loads(done.stdout) < 1400, done.stderr
+
+
+@pytest.fixture
+def small_budget(monkeypatch):
+    """A sample photo is then large, and needs all that large pictures may have."""
+    monkeypatch.setattr(memory, "LARGE_BYTES", 1 << 19)
+    monkeypatch.setattr(memory, "_large_share", memory.FairSemaphore(1 << 20))
+    return encoded(photo()), encoded(photo().resize((64, 64)))
+
+
+def test_a_large_picture_waits_for_memory_and_a_small_one_does_not(small_budget):
+    large, small = small_budget
+    first = read_frames(large)
+    next(first)
+    second = threading.Thread(target=open_image, args=[large])
+    second.start()
+    assert open_image(small).size == (64, 64)
+    second.join(0.3)
+    assert second.is_alive()
+    first.close()
+    second.join(30)
+    assert not second.is_alive()
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_a_small_photo_passes_a_backlog_of_large_ones(small_budget, threads):
+    (large, small), classifier = small_budget, Classifier(threads=threads, covert=False)
+    holder = read_frames(large)
+    next(holder)  # So none of the backlog can go on.
+    try:
+        backlog = [classifier.submit(large) for _ in range(6)]
+        many = classifier.classify_many([small, *[large] * 6])
+        assert next(many).status == "ok"
+        assert classifier.submit(small).result(30)().status == "ok"
+        assert classifier.classify(small).status == "ok"
+        assert not any(future.done() for future in backlog)
+    finally:
+        holder.close()
+    results = [*many, *(future.result()() for future in as_completed(backlog, 30))]
+    assert results == [classifier.classify(large)] * 12
+
+
+def test_every_way_out_gives_its_memory_back(classifier, small_budget):
+    large = small_budget[0]
+    gc.disable()
+    try:
+        classifier.classify(large[:50_000])
+        answers = iter([True, False])
+        assert classifier.submit(large, wanted=lambda: next(answers, False)).result()().flagged
+        results = classifier.classify_many([large] * 9)
+        next(results)
+        results.close()
+        assert (memory._budget.demand, memory._large_share.demand) == (0, 0)
+    finally:
+        gc.enable()
+
+
+@pytest.mark.parametrize(
+    ("group", "files", "quotas"),
+    [
+        ("0::/", {"cpu.max": "150000 100000\n"}, [1.5]),
+        ("0::/a/b", {"a/b/cpu.max": "max 100000\n", "a/cpu.max": "300000 100000\n"}, [3]),
+        ("4:cpu,cpuacct:/docker/1f", {"cpu/cpu.cfs_quota_us": "50000\n"}, [0.5]),
+        ("4:cpu:/", {"cpu/cpu.cfs_quota_us": "-1\n"}, []),
+        ("3:cpuset:/", {"cpu/cpu.cfs_quota_us": "50000\n"}, []),
+    ],
+)
+def test_quotas_in_either_version_of_control_groups(tmp_path, group, files, quotas):
+    files = {"cpu/cpu.cfs_period_us": "100000\n", "../../../proc/self/cgroup": group} | files
+    for name, text in files.items():
+        (path := (tmp_path / "sys/fs/cgroup" / name).resolve()).parent.mkdir(
+            parents=True, exist_ok=True
+        )
+        path.write_text(text)
+    assert list(cpu_quotas(tmp_path)) == quotas
+
+
+@on_linux
+@pytest.mark.usefixtures("classifier")
+def test_the_default_thread_count_keeps_to_a_quota():
+    """The control groups are fakes, in a mount namespace of the test's own."""
+    fake = """mount -t tmpfs none /sys/fs/cgroup && cd /sys/fs/cgroup && mkdir cpu &&
+        echo 50000 100000 > cpu.max && echo 50000 > cpu/cpu.cfs_quota_us &&
+        echo 100000 > cpu/cpu.cfs_period_us && exec "$@" """
+    inside = [shutil.which("unshare") or "false", "-rm", "sh", "-c", fake, "sh"]
+    if usable_cores() < 2 or subprocess.run([*inside, "true"], capture_output=True).returncode:
+        pytest.skip("needs two cores, and permission to make a mount namespace")
+    code = "import edge; print(edge.Classifier().threads)"
+    assert run(*inside, sys.executable, "-c", code).stdout == "1\n"

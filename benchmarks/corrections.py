@@ -75,12 +75,12 @@ def main(
     groups = groups_of(photos, manifest)
     originals = fingerprints(classifier, photos, Path)
     halves = fingerprints(classifier, photos, shrunk)
-    goal = compare(originals, halves, groups)
-    rows = [_copies_row("Half size, JPEG 60", goal)]
+    halved = compare(originals, halves, groups)
+    rows = [_copies_row("Half size, JPEG 60", halved)]
     small = [i for i, photo in enumerate(photos) if min(open_image(photo).size) <= _SMALL_SIDE]
     if small:
         name = f"The same, of photos with a side of {_SMALL_SIDE} px or less"
-        rows.append(_copies_row(name, Comparison(goal.to_own[small], goal.to_others[small])))
+        rows.append(_copies_row(name, Comparison(halved.to_own[small], halved.to_others[small])))
     copies = {name: fingerprints(classifier, photos, make) for name, make in COPIES.items()}
     reference = Classifier(precision="fp32")
     copies["The same file, in fp32"] = fingerprints(reference, photos, Path)
@@ -95,7 +95,7 @@ def main(
         rows.append([name, *compare(alike, alike, groups[::step]).cells()])
     print_table(["Different pictures", *columns], rows)
     print("\nOne fingerprint: median, p95, p99 ms:", *_milliseconds(classifier, photos[::step]))
-    raise typer.Exit(goal.found < 0.95 or bool(goal.to_others.min() <= MATCH_BITS))
+    raise typer.Exit(halved.found < 0.95 or bool(halved.to_others.min() <= MATCH_BITS))
 
 
 if __name__ == "__main__":

@@ -109,7 +109,7 @@ class Classifier:
         return Fingerprinter(self.backend)
 
     def warm_up(self) -> None:
-        """Pay the first picture's extra costs now."""
+        """Import the decoders and run the model once, so that the first picture is not slow."""
         load_readers()
         self.backend.warm_up()
         self.classify(Image.new("RGB", (8, 8)))

@@ -9,7 +9,7 @@ from edge.errors import ModelError
 
 
 def check_writable(file: Path) -> None:
-    """Before work that may take minutes."""
+    """Call this before work that may take minutes."""
     with writing(file):
         file.parent.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=file.parent).close()

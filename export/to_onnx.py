@@ -31,7 +31,7 @@ def to_onnx(network: nn.Module, description: Description) -> onnx.ModelProto:
     network = copy.deepcopy(network).to(memory_format=torch.contiguous_format)
     if isinstance(network, MlffCnn) and network.classifier is not None:
         is_idle = network.fusion is None or network.fusion.is_zero
-        network.fusion = None if is_idle else network.fusion  # It would spend 10 MB on adding zero.
+        network.fusion = None if is_idle else network.fusion  # A zero head would still take 10 MB.
     sizes = {
         0: torch.export.Dim("batch"),
         1: torch.export.Dim("height", min=MIN_SIDE),

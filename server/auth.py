@@ -34,7 +34,7 @@ def check_origin() -> None:
 
 
 def check_token(token: str) -> None:
-    """It stands in for `check_host`: a site that has rebound its name still lacks the token."""
+    """Replaces `check_host`, since DNS rebinding does not give a site the token."""
     if not request.path.startswith("/v1/"):
         return
     scheme, _, given = request.headers.get("Authorization", "").partition(" ")

@@ -116,7 +116,7 @@ def _serve_until_stopped(server: Server, message: str, failures: list[GpuError])
         print(message, flush=True)
         while loop.is_alive() and not failures:
             loop.join(server.drop_slow_clients())
-        if failures:  # Only a new process gets the GPU back, and a service manager can start one.
+        if failures:  # CUDA recovers only in a new process, which a service manager can start.
             raise failures[0]
         raise typer.Exit(2)
     except KeyboardInterrupt:

@@ -19,7 +19,7 @@ def read_token(path: Path) -> str:
     token = content.decode("utf-16" if wide else "utf-8-sig", errors="replace").strip()
     if not token:
         raise EdgeVeilError(f"the token file {path} is empty. {_MAKE_ONE}")
-    if not re.fullmatch(r"[!-~]+", token):  # It must survive an HTTP header.
+    if not re.fullmatch(r"[!-~]+", token):  # It must be valid in an HTTP header.
         raise EdgeVeilError(f"the token in {path} must be one word in ASCII. {_MAKE_ONE}")
     if len(token) < MIN_TOKEN_LENGTH:
         raise EdgeVeilError(

@@ -10,7 +10,7 @@ from edge.models.description import Description
 
 Answer = TypeVar("Answer")
 Pending = Callable[[], Answer]
-"""Work that has been started. Calling it waits for the answer, and uses next to no CPU."""
+"""Work that has been started. Calling it waits for the answer."""
 
 LevelReader = Callable[[NDArray[np.uint8]], Pending[NDArray[np.float32]]]
 """From (H, W, 3) pixels to the start of their row of `Outputs.levels`."""
@@ -42,10 +42,10 @@ class Backend(Protocol):
         """
 
     def warm_up(self) -> None:
-        """Pay now for whatever makes the first run of each kind slow."""
+        """Run each input size once, since a first run is slow."""
 
     def first_levels(self, count: int, side: int) -> LevelReader:
         """The network as far as its first `count` levels, for small square pictures."""
 
     def weights_digest(self) -> str:
-        """Names the float weights that the model was made from."""
+        """The SHA-256 of the float weights that the model was made from."""

@@ -18,7 +18,7 @@ from edge.parallel import reset_after_fork
 if TYPE_CHECKING:
     from onnxruntime import InferenceSession
 
-# The network's layers are too small to share out among more.
+# The network's layers are too small to gain from more threads.
 _MAX_THREADS_PER_PICTURE = 4
 
 

@@ -84,7 +84,7 @@ def infer(
         raise typer.BadParameter("--resume and --ray take files and folders, not standard input")
     if sys.__stdout__ is None and not resume:
         raise EdgeVeilError("standard output is closed, so the results would be lost")
-    warnings.filterwarnings("ignore", module="PIL")  # Remarks on metadata that name no file.
+    warnings.filterwarnings("ignore", module="PIL")  # Its warnings about metadata name no file.
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
 

@@ -11,7 +11,7 @@ PREFIX = "level-"
 
 
 def level_descriptors(levels: Vector, description: Description) -> dict[str, Vector]:
-    """Each level's means over the whole picture. Its quadrants' would only help to learn scenes."""
+    """Each level's means over the whole picture. Quadrant means would overfit to scenes."""
     descriptors, start = {}, 0
     for level in description.levels:
         descriptors[f"{PREFIX}{level.number}"] = levels[start : start + level.channels]

@@ -39,8 +39,8 @@ def blur_and_noise(rgb: Pixels) -> float:
 
 
 def face_presence(rgb: Pixels) -> float:
-    """By Viola and Jones's cascade. It rises with the windows that agree on the surest face."""
-    if not hasattr(_per_thread, "cascade"):  # A cascade keeps its picture, so none is shared.
+    """By Viola and Jones's cascade. It rises with the best face's number of detections."""
+    if not hasattr(_per_thread, "cascade"):  # A cascade is not thread-safe.
         # From memory, since OpenCV on Windows cannot open every path.
         xml = (files("cv2") / "data" / _FACE_CASCADE).read_text("utf-8")
         storage = cv2.FileStorage(xml, cv2.FILE_STORAGE_READ | cv2.FILE_STORAGE_MEMORY)

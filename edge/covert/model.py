@@ -26,7 +26,7 @@ class CovertModel:
     """The average regular photo's log-odds."""
     threshold: float = 0.5
     network: str | None = None
-    """Whose levels it needs, if any."""
+    """The id of the network whose levels it needs, if any."""
     name: str = "covert"
     origin: str = ""
     licence: str = ""

@@ -59,7 +59,7 @@ class CovertScorer:
 
     def score(self, described: Descriptors, levels: Vector) -> CovertScore:
         descriptors = {**described, **level_descriptors(levels, self._description)}
-        # NaN would become a code like any other, and might pass as safe.
+        # NaN would be quantised to an ordinary value, and might pass as safe.
         if not all(np.isfinite(descriptors[name]).all() for name in self._inputs):
             raise ModelError("the model's levels are not all numbers")
         return CovertScore(float(self.model.log_odds(descriptors)), descriptors)
@@ -93,7 +93,7 @@ def load_scorer(path: Path | None, backend: Backend) -> CovertScorer | None:
         blank = scorer.describe(np.zeros((SIDE, SIDE, 3), np.uint8))
         if not model.kernels or np.isnan(scorer.score(blank, levels).log_odds):
             raise ValueError("it gives no score")
-    except Exception as error:  # Its parts do not fit together, in one of many ways.
+    except Exception as error:  # Arrays of the wrong shape can raise almost anything.
         cause = f"it is damaged ({one_line(error)})"
         raise ModelError(f"cannot use the covert model {path}: {cause}") from error
     return scorer

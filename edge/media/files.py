@@ -58,5 +58,5 @@ def read_stream(stream: IO[bytes]) -> bytes:
 
 
 def _without_waiting(path: str, flags: int) -> int:
-    """A named pipe that nothing writes to then reads as empty."""
+    """Open without blocking, so that a named pipe with no writer reads as empty."""
     return os.open(path, flags | getattr(os, "O_NONBLOCK", 0))

@@ -67,7 +67,7 @@ def size_in_memory(source: Source) -> int:
 def _from_array(pixels: NDArray[Any]) -> Image.Image:
     if pixels.ndim == 3 and pixels.shape[2] == 1:
         pixels = pixels[..., 0]
-    # The range of any other type would be a guess, and a wrong one would judge a blank picture.
+    # The range of any other type would be a guess, and a wrong one would give a blank picture.
     if pixels.dtype != np.uint8 or pixels.ndim < 2 or pixels.shape[2:] not in ((), (3,), (4,)):
         raise TypeError(
             "an array must be uint8, of height x width x RGB, RGBA or grey, "

@@ -1,5 +1,6 @@
-"""From a view to its scores."""
+"""From views to their scores."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -31,18 +32,22 @@ class Scorer:
     def __init__(self, backend: Backend, covert: "CovertScorer | None" = None) -> None:
         self.backend, self.covert = backend, covert
 
-    def start(self, view: View, *, alone: bool = False) -> Pending[ScoredView]:
-        """Returns once the caller's core is free, as `Backend.start` does."""
-        covert, place = self.covert, view.place
-        running = self.backend.start(view.pixels[None], alone=alone)
-        described = covert.describe(view.pixels) if covert else {}
+    def start(self, views: Sequence[View], *, alone: bool = False) -> Pending[list[ScoredView]]:
+        """The views are of one size. It returns once the core is free, as `Backend.start` does."""
+        covert, places = self.covert, [view.place for view in views]
+        running = self.backend.start(np.stack([view.pixels for view in views]), alone=alone)
+        described = [covert.describe(view.pixels) if covert else {} for view in views]
 
-        def finish() -> ScoredView:
-            probabilities, levels = running()
-            scores, classes = scores_of(probabilities[0], self.backend.description)
-            return ScoredView(
-                place, scores, classes, covert.score(described, levels[0]) if covert else None
-            )
+        def finish() -> list[ScoredView]:
+            rows = zip(places, described, *running(), strict=True)
+            return [
+                ScoredView(
+                    place,
+                    *scores_of(probabilities, self.backend.description),
+                    covert.score(descriptors, levels) if covert else None,
+                )
+                for place, descriptors, probabilities, levels in rows
+            ]
 
         return finish
 

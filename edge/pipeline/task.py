@@ -1,6 +1,5 @@
 """One source's way through: frames, views, scores, aggregate, policy, result."""
 
-from collections import deque
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
@@ -19,8 +18,7 @@ from edge.pipeline.scorer import ScoredView, Scorer
 from edge.policy import Policy
 from edge.result import Provenance, Result
 
-# So many views may wait for a GPU, which batches them.
-_VIEWS_IN_FLIGHT = 16
+_VIEWS_IN_A_BATCH = 16
 
 
 @dataclass(frozen=True)
@@ -37,8 +35,8 @@ class Pipeline:
     def read(self, source: Source, core: Core) -> Callable[[], Pending[Result]]:
         """A scheduler's task. The source is no longer needed once this returns.
 
-        Each view but the last is scored as it comes. For a photo, that leaves all of the scoring to
-        the function returned, so that the scheduler may decode several photos in a row.
+        Views are scored in batches as they come. The last batch, which is all of a photo, is left
+        to the function returned, so that the scheduler may decode several photos in a row.
         """
         path, progress = path_of(source), _Progress(self, core)
         with closing(Reservation(core.released)) as memory:
@@ -46,11 +44,8 @@ class Pipeline:
                 core.check_wanted()
                 provenance = self._watch(source)
                 with closing(read_views(source, self.scorer.backend.description, memory)) as views:
-                    last = next(views)
                     for view in views:
-                        core.check_wanted()
-                        progress.start(last)
-                        last = view
+                        progress.add(view)
                 made_from = provenance()
             except PictureError as error:
                 return finished(Result(path, error=str(error)))
@@ -58,7 +53,7 @@ class Pipeline:
                 return finished(Result(path, error=NO_MEMORY))
 
         def score() -> Pending[Result]:
-            progress.start(last)
+            progress.start_batch()
             return lambda: progress.result(path, made_from)
 
         return score
@@ -75,23 +70,31 @@ def finished(result: Result) -> Callable[[], Pending[Result]]:
 
 
 class _Progress:
-    """The views of one source that have been started."""
+    """One source's views: those that wait, the batch that is running, and the worst so far."""
 
     def __init__(self, pipeline: Pipeline, core: Core) -> None:
         self._pipeline, self._core = pipeline, core
-        self._in_flight: deque[Pending[ScoredView]] = deque()
+        self._waiting: list[View] = []
+        self._running: Pending[list[ScoredView]] = list
         self._worst: Aggregate | None = None
         self._fingerprint: Pending[str | None] | None = None
 
-    def start(self, view: View) -> None:
-        scorer, fingerprinter = self._pipeline.scorer, self._pipeline.fingerprinter
-        self._in_flight.append(scorer.start(view, alone=self._core.is_alone()))
-        if fingerprinter and not self._fingerprint:
-            self._fingerprint = fingerprinter.start(view.pixels)
-        self._collect(leave=_VIEWS_IN_FLIGHT)
+    def add(self, view: View) -> None:
+        if len(self._waiting) == _VIEWS_IN_A_BATCH:
+            self._core.check_wanted()
+            self.start_batch()
+        self._waiting.append(view)
+
+    def start_batch(self) -> None:
+        views, self._waiting = self._waiting, []
+        running = self._pipeline.scorer.start(views, alone=self._core.is_alone())
+        if self._pipeline.fingerprinter and not self._fingerprint:
+            self._fingerprint = self._pipeline.fingerprinter.start(views[0].pixels)
+        self._collect()
+        self._running = running
 
     def result(self, path: str | None, provenance: Provenance | None) -> Result:
-        self._collect(leave=0)
+        self._collect()
         pipeline, worst, explanation = self._pipeline, self._worst, None
         assert worst is not None
         if pipeline.explain and pipeline.scorer.covert and worst.covert:
@@ -108,6 +111,6 @@ class _Progress:
             fingerprint=self._fingerprint() if self._fingerprint else None,
         )
 
-    def _collect(self, leave: int) -> None:
-        while len(self._in_flight) > leave:
-            self._worst = aggregate(self._worst, self._in_flight.popleft()(), self._pipeline.policy)
+    def _collect(self) -> None:
+        for view in self._running():
+            self._worst = aggregate(self._worst, view, self._pipeline.policy)

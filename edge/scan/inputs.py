@@ -70,7 +70,7 @@ def _walk(top: str, on_folder: Callable[[str], None]) -> Iterator[ScannedFile | 
     while path is not None:
         try:
             status = os.stat(path)
-        except OSError:  # Opening it will give the cause.
+        except OSError:  # The error is reported when the file is opened.
             status = None
         if status is None or stat.S_ISREG(status.st_mode):
             yield ScannedFile(path)

@@ -98,7 +98,7 @@ def _key(path: str) -> bytes:
 
 
 def _new_table(*columns: str) -> sqlite3.Connection:
-    # An unfinished listing may be collected in any thread.
+    # It is used, or garbage-collected, in other threads than the one that made it.
     database = sqlite3.connect("", check_same_thread=False)
     names = ", ".join(["key blob primary key", *columns])
     database.execute(f"create table items ({names}) without rowid")

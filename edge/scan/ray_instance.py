@@ -27,7 +27,7 @@ def connected(address: str) -> Iterator[None]:
         raise EdgeVeilError("Ray Data does not run over ray://. Use a node of the cluster")
     # Ray reads these as it is imported, and its processes inherit them.
     os.environ |= {"RAY_USAGE_STATS_ENABLED": "0", "RAY_DATA_DISABLE_PROGRESS_BARS": "1"}
-    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # Its remarks would reach the terminal.
+    os.environ.setdefault("RAY_BACKEND_LOG_LEVEL", "fatal")  # It logs to the terminal.
     if address == LOCAL:
         os.environ["RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER"] = "0"  # Loopback only, on Linux too.
         # Whoever can reach Ray can run code as its owner, and loopback is open to every user.
@@ -47,12 +47,12 @@ def connected(address: str) -> Iterator[None]:
         try:
             yield
         finally:
-            with redirect_stdout(sys.stderr):  # It prints what it had held back.
+            with redirect_stdout(sys.stderr):  # Ray prints its buffered logs here.
                 ray.shutdown()
 
 
 class _RecordsOnly:
-    """Ray's threads print their news, such as a lost worker, on standard output."""
+    """Sends what Ray's threads print, such as a lost worker, to standard error."""
 
     def __init__(self, output: TextIO) -> None:
         self._output, self._scan = output, threading.get_ident()

@@ -31,7 +31,7 @@ CalibrateOption = Annotated[
 @app.callback()
 def export() -> None:
     """Write models as files, and build and check TensorRT engines."""
-    warnings.filterwarnings("ignore", module="PIL")  # Remarks on metadata that name no file.
+    warnings.filterwarnings("ignore", module="PIL")  # Its warnings about metadata name no file.
 
 
 @app.command()
@@ -145,7 +145,7 @@ def verify_plan(
 
 
 def _check_output(output: Path, model: Path | None) -> None:
-    """Before a build that may take minutes."""
+    """Checked first, since a build may take minutes."""
     if output.suffix.lower() == ".onnx" or (model and output.resolve() == model.resolve()):
         raise ValueError(f"-o {output} names a model; a plan needs a name such as model.plan")
     for path in (output, record_path(output)):

@@ -13,7 +13,7 @@ app = App()
 @app.callback()
 def main() -> None:
     """Train a model on your own pictures, or measure one on them."""
-    warnings.filterwarnings("ignore", module="PIL")  # Remarks on metadata that name no file.
+    warnings.filterwarnings("ignore", module="PIL")  # Its warnings about metadata name no file.
 
 
 for command in (mlff, covert, evaluate):

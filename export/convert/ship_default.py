@@ -35,11 +35,11 @@ def main(photos: list[Path]) -> None:
     model = to_onnx(network, default_description(network))
     calibrate(model, list(_not_borderline(model, files))).save(CALIBRATION)
 
-    hollow, pretrained = copy.deepcopy(model), pretrained_tensors(package)
-    for tensor in hollow.graph.initializer:
+    without_weights, pretrained = copy.deepcopy(model), pretrained_tensors(package)
+    for tensor in without_weights.graph.initializer:
         if tensor.name in pretrained:
             tensor.ClearField("raw_data")
-    onnx.save(hollow, GRAPH)
+    onnx.save(without_weights, GRAPH)
 
 
 def _not_borderline(model: onnx.ModelProto, files: list[Path]) -> Iterator[NDArray[np.uint8]]:
@@ -48,7 +48,7 @@ def _not_borderline(model: onnx.ModelProto, files: list[Path]) -> Iterator[NDArr
     scorer, description = Scorer(backend), backend.description
     for file in files:
         found = list(read_views(file, description))
-        if all(scorer.start(view, alone=True)().scores.explicit <= BORDERLINE for view in found):
+        if all(one.scores.explicit <= BORDERLINE for one in scorer.start(found, alone=True)()):
             yield found[0].pixels
 
 

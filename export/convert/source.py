@@ -86,7 +86,7 @@ class SourceModel:
         """The default model in float under this file's description, if the file is a form of it."""
         if self.digest != DIGEST:
             return None
-        # The digest leaves out the biases, and a file in lower precision only quotes it.
+        # The digest omits biases, and is only metadata in FP16 and INT8, so compare the values.
         default, own = SourceModel(None, weights), self.description.precision
         if self._is_for_cpu:
             same_form = onnx.load_from_string(default_model("int8", weights))
@@ -108,6 +108,6 @@ class SourceModel:
 
 
 def _values(model: onnx.ModelProto) -> set[bytes]:
-    """Its constants, less the arithmetic on shapes, which varies with the exporter."""
+    """Its constants, without the int64 ones for shapes, which vary with the exporter."""
     tensors = map(onnx.numpy_helper.to_array, model.graph.initializer)
     return {tensor.tobytes() for tensor in tensors if tensor.dtype != "int64"}

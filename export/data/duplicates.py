@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.cluster.hierarchy import DisjointSet
 
-from export.data.hashing import Hashes, lookalike_pairs
+from export.data.hashing import Hashes, near_pairs
 from export.data.labelled import SPLITS, Labelled
 
 Faults = Iterator[tuple[int, str]]
@@ -42,7 +42,7 @@ def deduplicate(
 
 def _copies(readable: list[int], hashes: Hashes) -> list[list[int]]:
     sets = DisjointSet()
-    for pair in lookalike_pairs(hashes[readable, 1]):
+    for pair in near_pairs(hashes[readable, 1]):
         for place in pair:
             sets.add(readable[place])
         sets.merge(*(readable[place] for place in pair))
@@ -70,7 +70,7 @@ def _in_two_classes(pictures: Sequence[Labelled], hashes: Hashes, members: list[
 
 
 def _across_splits(pictures: Sequence[Labelled], hashes: Hashes, members: list[int]) -> Faults:
-    """Of the user's own splits, the one that is furthest from training keeps its copies."""
+    """Copies are kept in test before validation, and in validation before train."""
     last = pictures[max(members, key=lambda i: ("", *SPLITS).index(pictures[i].split))]
     cause = f"it has a copy in {last.split}, {last.path}"
     return ((index, cause) for index in members if pictures[index].split != last.split)

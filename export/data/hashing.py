@@ -15,7 +15,7 @@ from edge.terminal import say
 from export.data.labelled import Labelled
 
 Hashes = NDArray[np.int64]
-"""A row for each picture: a hash of its file, and one of its looks. Zeros if it is unreadable."""
+"""A row for each picture: its file's hash and its perceptual hash. Zeros if it is unreadable."""
 
 _SIDE = 32
 _NEAR_BITS = 6
@@ -33,13 +33,15 @@ def hashes_of(picture: Labelled) -> tuple[int, int]:
         return 0, 0
     # The coarsest 64 frequencies against their median, which resizing and compression keep.
     coarse = cv2.dct(greys[0])[:8, :8]
-    looks = np.packbits(coarse > np.median(coarse)).tobytes()
-    return int.from_bytes(content, "big", signed=True), int.from_bytes(looks, "big", signed=True)
+    perceptual = np.packbits(coarse > np.median(coarse)).tobytes()
+    return int.from_bytes(content, "big", signed=True), int.from_bytes(
+        perceptual, "big", signed=True
+    )
 
 
-def lookalike_pairs(looks: NDArray[np.int64]) -> Iterator[tuple[int, int]]:
+def near_pairs(perceptual: NDArray[np.int64]) -> Iterator[tuple[int, int]]:
     """Enough pairs to connect all pictures whose hashes differ in at most `_NEAR_BITS` bits."""
-    values, first, inverse = np.unique(looks, return_index=True, return_inverse=True)
+    values, first, inverse = np.unique(perceptual, return_index=True, return_inverse=True)
     yield from ((i, int(j)) for i, j in enumerate(first[inverse]) if i != j)
     bits = values.view(np.uint64)
     # Two such hashes agree wholly in one of this many bands, so only neighbours are compared.

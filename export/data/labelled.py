@@ -60,7 +60,7 @@ class Labelled(NamedTuple):
         return "" if kind == "file" else name
 
     def can_be_opened(self) -> bool:
-        """A pipe would never end. For a missing file, opening gives the better message."""
+        """False for a pipe or device. A missing file gets its error when it is opened."""
         return os.path.isfile(self.path) or not os.path.exists(self.path)
 
 

@@ -64,7 +64,7 @@ def _share_out(
         return max(count / totals[label] for label, count in members[group].items())
 
     def fullness(split: str, counts: Counter[str]) -> tuple[bool, float]:
-        # A class's last groups go where it is still missing.
+        # A class's last groups go to the splits that have none of it yet.
         urgent = any(
             not filled[split, c] and left[c] <= sum(not filled[s, c] for s in (TRAIN, *free))
             for c in counts
@@ -72,7 +72,7 @@ def _share_out(
         return not urgent, max((filled[split, c] + n) / wanted[split, c] for c, n in counts.items())
 
     order = random.sample(sorted(members), len(members))
-    # A group that would swamp a held-out split is placed while the choice is still wide.
+    # Large groups are placed first, while every split still has room.
     order.sort(key=lambda group: -max(share(group), _HELD_OUT / 2))
     chosen = {}
     for group in order:

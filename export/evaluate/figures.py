@@ -54,21 +54,21 @@ def tables(scored: Scored, policy: Policy, by_group: bool = False) -> list[Table
 
 def _figures(scored: Scored, above: Mask, policy: Policy) -> Iterator[tuple[str, str]]:
     labels, groups, roc = scored.positives, scored.groups, nsfw_roc(scored)
-    doubted = partial(_doubted, positives=groups[labels])
-    auc = doubted(roc.auc())
+    bounded = partial(_with_rule_of_three, positives=groups[labels])
+    auc = bounded(roc.auc())
     yield "AUC", f"{auc:.3f}"
-    yield "1-EER", f"{doubted(roc.one_minus_eer()):.3f}"
+    yield "1-EER", f"{bounded(roc.one_minus_eer()):.3f}"
     for share in _FALSE_ALARMS:
         needed = math.ceil(1 / share)
         caveat = f", optimistic: it needs {needed:,} harmless pictures"
-        figure = f"{doubted(roc.recall_at(share)):.1%}{caveat * int((~labels).sum() < needed)}"
+        figure = f"{bounded(roc.recall_at(share)):.1%}{caveat * int((~labels).sum() < needed)}"
         yield f"Recall at {100 * share:g}% false alarms", figure
     yield "Threshold", f"{policy.threshold:.4g}"
     yield "Accuracy at it", f"{rate(above == labels, groups):.1%}"
     yield "Recall at it", f"{rate(above[labels], groups[labels]):.1%}"
     yield "False alarms at it", f"{rate(above[~labels], groups[~labels]):.1%}"
     for role, part in rocs_by_role(scored).items():
-        area = _doubted(part.auc(), groups[scored.roles == role])
+        area = _with_rule_of_three(part.auc(), groups[scored.roles == role])
         yield f"AUC for {role} pictures", f"{area:.3f}"
     if auc.low <= 0.5 or not above[labels].any():
         cause = "it may be no better than chance" if auc.low <= 0.5 else "it finds nothing"
@@ -78,12 +78,12 @@ def _figures(scored: Scored, above: Mask, policy: Policy) -> Iterator[tuple[str,
         yield "The intervals may be too narrow", cause
 
 
-def _doubted(estimate: Estimate, positives: Groups) -> Estimate:
-    """Where every resample is perfect, or finds nothing, the rule of three takes over."""
-    doubt = min(1.0, 3 / len(np.unique(positives)))
+def _with_rule_of_three(estimate: Estimate, positives: Groups) -> Estimate:
+    """Where every resample is perfect, or finds nothing, use the rule of three's bound."""
+    margin = min(1.0, 3 / len(np.unique(positives)))
     if estimate.high == 0:
-        return estimate._replace(high=doubt)
-    return estimate._replace(low=1 - doubt) if estimate.low > 1 - 1e-9 else estimate
+        return estimate._replace(high=margin)
+    return estimate._replace(low=1 - margin) if estimate.low > 1 - 1e-9 else estimate
 
 
 def _classes(scored: Scored, above: Mask) -> list[Sequence[str]]:
@@ -111,7 +111,7 @@ def _groups(scored: Scored, above: Mask) -> list[Sequence[str]]:
         auc = "-"
         if labels.any() and not labels.all():
             area = Roc(scored.nsfw[its], labels, np.arange(len(its))).auc()
-            auc = f"{_doubted(area, np.flatnonzero(labels)):.3f}"
+            auc = f"{_with_rule_of_three(area, np.flatnonzero(labels)):.3f}"
         shares = map(_share, (called == labels, called[labels], called[~labels]))
         rows.append((name, f"{len(its):,}", *shares, auc))
     return rows

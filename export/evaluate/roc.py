@@ -64,11 +64,11 @@ class Roc:
 
 def rate(hits: Mask, groups: Groups) -> Estimate:
     estimate = bootstrap(lambda w: float(np.average(hits, weights=w)), np.ones_like(hits), groups)
-    # With no hit, or no miss, every resample is the same. The rule of three takes over.
-    doubt = min(1.0, 3 / len(set(groups)))
+    # With no hit, or no miss, every resample is the same, so the rule of three gives the bound.
+    margin = min(1.0, 3 / len(set(groups)))
     if not hits.any():
-        return estimate._replace(high=doubt)
-    return estimate._replace(low=1 - doubt) if hits.all() else estimate
+        return estimate._replace(high=margin)
+    return estimate._replace(low=1 - margin) if hits.all() else estimate
 
 
 def bootstrap(measure: Callable[[Numbers], float], labels: Mask, groups: Groups) -> Estimate:

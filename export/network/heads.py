@@ -26,7 +26,7 @@ class Standardiser(nn.Module):
     def fit(self, sample: Tensor, levels: Sequence[Level]) -> None:
         """Each level gets the same weight in all, half of it for its four quadrants together.
 
-        Or else the top level, which has most of the channels, would drown the others.
+        Otherwise the top level, which has most of the channels, would dominate.
         """
         bins = torch.tensor([1, 0.5, 0.5, 0.5, 0.5])
         weights = torch.cat([bins.repeat_interleave(x.channels) / x.channels**0.5 for x in levels])

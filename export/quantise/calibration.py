@@ -46,7 +46,7 @@ def calibrate(model: onnx.ModelProto, pictures: Pictures) -> Calibration:
     """`measure`, and the bias offsets of the CPU's INT8."""
     calibration = measure(model, pictures)
     # Rounding noise that passes through a ReLU no longer averages to zero. Each linear
-    # convolution, in order, takes back the shift that has built up before it.
+    # convolution, in order, cancels the shift that has built up before it.
     for node, result in backbone_steps(model.graph):
         if node.op_type == "Conv" and result == node.output[0]:
             integer = quantise(model, calibration, keep=[result])

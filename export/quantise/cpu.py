@@ -50,7 +50,7 @@ def _stock(model: onnx.ModelProto, pictures: Pictures) -> onnx.ModelProto:
     with tempfile.TemporaryDirectory() as folder:
         source, target = Path(folder, "float.onnx"), Path(folder, "int8.onnx")
         onnx.save(model, source)
-        logging.disable(logging.WARNING)  # Advice on options that the user does not have.
+        logging.disable(logging.WARNING)  # It warns of options that users cannot set.
         try:
             quantization.quantize_static(
                 source,
@@ -58,7 +58,7 @@ def _stock(model: onnx.ModelProto, pictures: Pictures) -> onnx.ModelProto:
                 Reader(),
                 quantization.QuantFormat.QOperator,
                 per_channel=True,
-                reduce_range=True,  # Or CPUs without VNNI would saturate, and give other scores.
+                reduce_range=True,  # Otherwise CPUs without VNNI would saturate.
                 activation_type=quantization.QuantType.QUInt8,
                 nodes_to_quantize=list(chosen.values()),
             )

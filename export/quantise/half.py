@@ -23,7 +23,7 @@ def to_half(model: onnx.ModelProto) -> onnx.ModelProto:
         if name and name not in halves:
             halves[name] = f"{name}.half"
             if name in floats:
-                with np.errstate(over="ignore"):  # Comparing the two models will show it.
+                with np.errstate(over="ignore"):  # An overflow fails the check against float.
                     values = numpy_helper.to_array(floats[name]).astype(np.float16)
                 constants.append(numpy_helper.from_array(values, halves[name]))
             else:

@@ -1,6 +1,6 @@
 """Whether a back end gives the float model's outputs at some shape.
 
-It needs no photos, and finds what is broken. The fidelity gate finds what has only drifted.
+It needs no photos, and finds gross errors. The fidelity gate finds small drift.
 """
 
 from typing import TYPE_CHECKING, NamedTuple
@@ -28,7 +28,7 @@ class Errors(NamedTuple):
     """The length of the difference in the pooled levels, over their own."""
 
     def within(self, limits: "Errors") -> bool:
-        return self.scores <= limits.scores and self.levels <= limits.levels  # Never so for NaN.
+        return self.scores <= limits.scores and self.levels <= limits.levels  # False for NaN.
 
 
 LIMITS = {"fp32": Errors(0.01, 0.005), "fp16": Errors(0.1, 0.05), "int8": Errors(0.8, 0.2)}

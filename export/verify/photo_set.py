@@ -24,7 +24,7 @@ class PhotoSet:
 
     def __init__(self, folder: Path, reference: Backend) -> None:
         self._reference = reference
-        folder.stat()  # Its error says what is wrong with the name.
+        folder.stat()  # Raises a clear error for a missing folder.
         files = [file for file in list_files(folder) if isinstance(file, str)]
         print(f"Scoring {len(files)} files with the float model", file=sys.stderr, flush=True)
         scores = zip(files, ordered_map(self._score, files, usable_cores()), strict=True)
@@ -76,7 +76,9 @@ def _copies(files: Iterable[str]) -> Iterator[Image.Image]:
 
 def _nsfw_score(backend: Backend, source: Source) -> float:
     scorer = Scorer(backend)
-    return max(scorer.start(view)().scores.nsfw for view in read_views(source, backend.description))
+    return max(
+        scorer.start([view])()[0].scores.nsfw for view in read_views(source, backend.description)
+    )
 
 
 def _nsfw_scores(backend: Backend, sources: Iterable[Source]) -> list[float]:

@@ -16,9 +16,9 @@ MAX_ARRIVING = 256
 MAX_HELD_BYTES = 512 << 20
 ALWAYS_HELD_BYTES = 1 << 20
 _RETRY_SECONDS = _PATIENCE_SECONDS = 1
-# Unlike the default, these need no file descriptor.
+# Unlike epoll and kqueue, these need no file descriptor.
 _Selector = getattr(selectors, "PollSelector", selectors.SelectSelector)
-# When others are waiting for its thread or its memory, a request may be this slow and no more.
+# How long a request may take to arrive while others wait for its thread or its memory.
 _THREAD_GRACE_SECONDS, _MEMORY_GRACE_SECONDS = 0.5, 5
 
 
@@ -95,7 +95,7 @@ class Admission:
             raise busy("its queue is full")
 
     def hold(self, count: int) -> None:
-        """Note that more of the body has come. What a client only announces takes no room."""
+        """Count bytes of the body as they arrive, and not as Content-Length announces them."""
         ticket = self.current
         with self._lock:
             ticket.held_bytes += count

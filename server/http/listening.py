@@ -34,7 +34,7 @@ class _Gateway(wsgi.Gateway_10):
 
 
 class _Request(HTTPRequest):
-    """A refused body is not kept, where Cheroot would read the rest of it into memory."""
+    """Discards a refused body, which Cheroot would read into memory."""
 
     _unread = False
 
@@ -68,7 +68,7 @@ class Connection(HTTPConnection):
 
 
 class _Threads:
-    """Stands in for Cheroot's pool, which has a fixed size."""
+    """Replaces Cheroot's pool, which has a fixed size."""
 
     def __init__(self, server: wsgi.Server, admission: Admission) -> None:
         self._server, self._admission = server, admission
@@ -146,7 +146,7 @@ class Server(wsgi.Server):
         return 0.1 if unfinished else 1
 
     def error_log(self, msg: str = "", level: int = logging.INFO, traceback: bool = False) -> None:
-        """Cheroot keeps quiet about a client that goes away, but knows only some of the ways."""
+        """A client that disconnects is not logged. Cheroot filters only some of those errors."""
         lost = ssl.SSLError | ConnectionError | TimeoutError | BlockingIOError
         if not isinstance(sys.exc_info()[1], lost):
             super().error_log(msg, level, traceback)

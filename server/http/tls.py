@@ -15,7 +15,7 @@ _USE_HTTPS = (
 
 
 class Adapter(BuiltinSSLAdapter):
-    """Puts off the handshake, which Cheroot does in the one thread that accepts connections."""
+    """Defers the handshake, which Cheroot does in the one thread that accepts connections."""
 
     def wrap(self, sock: socket.socket) -> tuple[ssl.SSLSocket, dict[str, str]]:
         wrapped = self.context.wrap_socket(sock, server_side=True, do_handshake_on_connect=False)

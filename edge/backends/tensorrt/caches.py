@@ -12,8 +12,8 @@ _HASH_BYTES = hashlib.sha256().digest_size
 class GpuCache:
     """One that is missing, damaged or cannot be saved only costs time, so that is no error."""
 
-    def __init__(self, kind: str, *ties: object) -> None:
-        name = hashlib.sha256(repr(ties).encode()).hexdigest()[:16]
+    def __init__(self, kind: str, *keys: object) -> None:
+        name = hashlib.sha256(repr(keys).encode()).hexdigest()[:16]
         self._path: Path = cache_folder() / f"{kind}-{name}.cache"
         self.content = b""
         with suppress(OSError):

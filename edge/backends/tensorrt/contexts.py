@@ -48,7 +48,7 @@ class Contexts:
             self._rtx.save()
 
     def close(self) -> None:
-        """Each of TensorRT's objects must go before those that it was made from."""
+        """TensorRT's objects must be freed before those that they were made from."""
         self._contexts.clear()
         del self._rtx, self._engine, self._runtime
 
@@ -86,7 +86,7 @@ class _RtxSettings:
             self._stored.save(bytes(content))
 
 
-def check_ties(plan: Plan, gpu: str | None = None) -> None:
+def check_compatible(plan: Plan, gpu: str | None = None) -> None:
     """Refuse a plan from another TensorRT or system and, if `gpu` is named, from another GPU."""
     there, here = plan.built, built_here(gpu or plan.built.gpu)
     for then, now in zip(there, here, strict=True):

@@ -19,7 +19,7 @@ OUT_OF_MEMORY = (
     "the GPU is out of memory; stop other programs that use it, "
     "or build the plan with a smaller --max"
 )
-# By the driver's own words, which are all that pycuda passes on.
+# Keyed by the driver's message, since pycuda gives no error code.
 _EXPLANATIONS = {
     "out of memory": OUT_OF_MEMORY,
     "stub library": NO_DRIVER,
@@ -53,7 +53,7 @@ class Device(Protocol):
     def synchronise(self) -> None: ...
 
     def capture(self, work: Work) -> Work:
-        """What queues the same again: a CUDA graph's launch or, failing that, `work` itself."""
+        """A function that repeats `work`: a CUDA graph's launch, or else `work` itself."""
 
     def close(self) -> None: ...
 

@@ -55,7 +55,7 @@ def built_here(gpu: str | None) -> Built:
 
 
 class _Log(trt.ILogger):
-    """TensorRT fails by returning None or False, and tells only its logger why."""
+    """Keeps TensorRT's errors: a failed call returns None or False, and logs the cause."""
 
     def __init__(self) -> None:
         trt.ILogger.__init__(self)
@@ -73,9 +73,9 @@ class _Log(trt.ILogger):
         return result
 
     def failure(self, action: str, cure: str, *, by_last: bool = False) -> ModelError:
-        """Errors after the first are usually its consequences."""
+        """From the first logged error, since later ones usually follow from it."""
         errors, self._errors = self._errors, []
-        # With no driver, this one trails every other.
+        # Without a driver, TensorRT logs this after every other error.
         causes = [error for error in errors if _OLD_DRIVER not in error]
         if errors and not causes:
             return ModelError(

@@ -53,7 +53,7 @@ class Plan:
 
     @classmethod
     def load(cls, path: Path) -> "Plan":
-        """TensorRT trusts what it loads, so it only gets the bytes that the record vouches for."""
+        """TensorRT does not validate a plan, so its size and hash are checked first."""
         try:
             content = path.read_bytes()
         except OSError as error:

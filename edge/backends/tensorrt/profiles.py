@@ -52,8 +52,8 @@ class Profile:
 
 
 def profile_for(size: Size, profiles: Sequence[Profile]) -> int:
-    """The last that takes the size, which is the narrowest. The first takes what no other does.
+    """The index of the narrowest profile that takes the size, or else of the first.
 
-    The batch has no say, so a picture meets the same kernels alone as among others.
+    The batch size is ignored, so that a picture runs on the same kernels in any batch.
     """
     return max((index for index, profile in enumerate(profiles) if profile.takes(size)), default=0)

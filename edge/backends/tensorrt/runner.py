@@ -69,7 +69,7 @@ class Runner:
             _finish(self._launches[shape], self._device)
             return
         work = self._work(shape)
-        # A context's first run does things that a graph cannot hold.
+        # A context's first run allocates, which a CUDA graph cannot capture.
         _finish(work, self._device)
         self._contexts.keep_kernels()
         self._launches[shape] = work if IS_RTX else self._device.capture(work)

@@ -9,7 +9,7 @@ from queue import SimpleQueue
 from typing import NamedTuple
 
 from edge.backends.interface import Outputs, Pending
-from edge.backends.tensorrt.contexts import check_ties
+from edge.backends.tensorrt.contexts import check_compatible
 from edge.backends.tensorrt.device import Bytes
 from edge.backends.tensorrt.opening import open_device
 from edge.backends.tensorrt.plan import Plan
@@ -30,11 +30,11 @@ class GpuThread:
     """It ends, and frees the GPU, on `close`, when this object is dropped, or at exit."""
 
     def __init__(self, plan: Plan) -> None:
-        check_ties(plan)
+        check_compatible(plan)
         self._queue, self._accepting = _Queue(), threading.Lock()
         opened: Future[str] = Future()
         self._thread = threading.Thread(
-            target=_own_gpu, args=(plan, self._queue, opened), name="edgeveil-gpu", daemon=True
+            target=_gpu_loop, args=(plan, self._queue, opened), name="edgeveil-gpu", daemon=True
         )
         self._thread.start()
         self.close = weakref.finalize(self, _stop, self._thread, self._queue, self._accepting)
@@ -43,7 +43,7 @@ class GpuThread:
     def start(self, pixels: Bytes) -> Pending[Outputs]:
         """(N, H, W, 3) pixels of a size that the plan takes. They must stay unchanged meanwhile."""
         if self._thread.is_alive():
-            with self._accepting:  # A request behind the last would never be answered.
+            with self._accepting:  # A request queued after the stop would never be answered.
                 if self.close.alive:
                     self._queue.put(request := _Request(pixels, Future()))
                     return request.answer.result
@@ -59,7 +59,7 @@ def _stop(thread: threading.Thread, queue: _Queue, accepting: threading.Lock) ->
         thread.join()
 
 
-def _own_gpu(plan: Plan, queue: _Queue, opened: Future[str]) -> None:
+def _gpu_loop(plan: Plan, queue: _Queue, opened: Future[str]) -> None:
     try:
         device = open_device()
     except Exception as error:
@@ -67,7 +67,7 @@ def _own_gpu(plan: Plan, queue: _Queue, opened: Future[str]) -> None:
         return
     with closing(device):
         try:
-            check_ties(plan, device.name)
+            check_compatible(plan, device.name)
             runner = Runner(plan, device)
         except Exception as error:
             opened.set_exception(_detached(error))
@@ -105,7 +105,7 @@ def _answer(runner: Runner, requests: list[_Request]) -> None:
 
 
 def _detached(error: Exception) -> ModelError:
-    """Without its traceback, whose frames would carry GPU objects off to die on another thread."""
+    """Without its traceback, whose GPU objects would otherwise be freed on another thread."""
     if isinstance(error, ModelError):
         return ModelError(str(error))
     cause = f"{type(error).__name__}: {one_line(error)}"

@@ -66,7 +66,7 @@ class BindingsDevice:
         _call(driver.cuStreamSynchronize, self._stream)
 
     def capture(self, work: Work) -> Work:
-        # A real fault shows again, and is reported, when `work` is run as it is.
+        # If capturing fails, `work` is run directly, which reports any real fault.
         with suppress(ModelError), ExitStack() as after:
             mode = driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_THREAD_LOCAL
             _call(driver.cuStreamBeginCapture, self._stream, mode)

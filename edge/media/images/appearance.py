@@ -26,7 +26,7 @@ _TO_UPRIGHT: dict[object, Image.Transpose] = {
 
 def eight_bit(pixels: Image.Image, frame: Image.Image) -> Image.Image:
     """In one of the modes L, RGB, RGBA and CMYK."""
-    if pixels.mode in ("I", "F"):  # Any guess at their range could judge a blank picture.
+    if pixels.mode in ("I", "F"):  # A wrong guess at their range would give a blank picture.
         raise PictureError("pictures with 32-bit or signed samples are not supported")
     if pixels.mode.startswith("I;16"):  # Pillow's conversion would clip it to white.
         samples = np.asarray(pixels)

@@ -9,7 +9,7 @@ from edge.media.images.appearance import eight_bit, orientation_of
 
 _BANDS_FROM_PIXELS = 16_000_000
 _BAND_PIXELS = 1 << 20
-# Averaging blocks blurs too little to matter while this much shrinking is still to come.
+# Box filtering stops at this multiple of the final size, where its blur is negligible.
 _MARGIN = 3
 
 

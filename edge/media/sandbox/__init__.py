@@ -1,4 +1,4 @@
-"""Decoders that run in a process of their own, because nothing else can stop them.
+"""Decoders that run in a subprocess, so that their time and memory can be limited.
 
 A few bytes of SVG or JPEG XL can ask for any amount of time and memory, whatever their size says.
 """
@@ -16,7 +16,7 @@ MEMORY = 1 << 30
 MAX_SVG_BYTES = 50 << 20
 MAX_SVG_SECONDS = 10
 
-# By its path: as a module, it would first import all of `edge`.
+# Run by its path, since `-m` would first import all of `edge`.
 _PROGRAM = Path(__file__).with_name("decoder.py")
 
 

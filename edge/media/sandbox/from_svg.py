@@ -60,7 +60,7 @@ def _check_size(file: bytes) -> None:
         Image.open(io.BytesIO(file), formats=("PNG", "JPEG", "GIF", "WEBP"))
     except Image.DecompressionBombError:
         raise ValueError("a picture in it has too many pixels") from None
-    except OSError:  # What else it may be is for its reader to say.
+    except OSError:  # Other formats are checked when the carried file is opened.
         pass
 
 
@@ -81,5 +81,5 @@ def _files_in(text: str) -> Iterator[bytes]:
 
 
 def _draw(text: str, side: int) -> bytes:
-    """Without fonts, which are files too."""
+    """Without system fonts, so that no file is opened."""
     return svg_to_bytes(text, width=side, height=side, dpi=96, skip_system_fonts=True)

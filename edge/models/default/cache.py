@@ -19,7 +19,7 @@ from edge.models.default.package import FILE_NAME, SPEC, download_package, read_
 def default_model(precision: str, weights: str | os.PathLike[str] | None = None) -> bytes:
     """The default model's ONNX file in "fp32" or "int8", built first if need be."""
     package = None if weights is None else read_package(weights)
-    folder, stem = cache_folder(), f"default-{precision}-{_recipe()}"
+    folder, stem = cache_folder(), f"default-{precision}-{_build_hash()}"
     with suppress(OSError):
         for path in folder.glob(f"{stem}-*.onnx"):
             model = path.read_bytes()
@@ -53,8 +53,8 @@ def cached_package() -> bytes:
     return package
 
 
-def _recipe() -> str:
-    """Changes whenever the code or the data that build the model do."""
+def _build_hash() -> str:
+    """A hash of the code and data that build the model, so that an upgrade rebuilds it."""
     here = Path(__file__).parent
     parts = [*here.glob("*.py"), *here.glob("*.onnx"), *here.glob("*.npz")]
     parts += [file for name in ("graph", "int8") for file in here.with_name(name).glob("*.py")]

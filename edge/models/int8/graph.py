@@ -67,7 +67,7 @@ class _IntegerBackbone(BackboneWriter):
         for node, result in steps:
             low, high = calibration.ranges[result]
             step = (high - low) / 255
-            # After a ReLU6 the range is 0 to 6, so running out of codes is the activation.
+            # After a ReLU6 the range is 0 to 6, so saturating the codes applies the activation.
             coded = self.coded[result] = _Coded(f"{result}.codes", step, round(-low / step))
             if node.op_type == "Conv":
                 self.nodes.append(self._convolution(node, coded, calibration.offsets[result]))

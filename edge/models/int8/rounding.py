@@ -26,7 +26,7 @@ def round_weights(weights: Floats) -> tuple[NDArray[np.int8], Floats]:
 def rounding_shift(error: Floats, means: NDArray[np.float32]) -> Floats:
     """What the weights' rounding `error` adds to each output, given the inputs' channel means.
 
-    The bias must take it back, or borderline scores drift enough to lose detections.
+    The bias must cancel it, or borderline scores drift enough to lose detections.
     """
     means = means.reshape(-1, error.shape[1])  # A row for each group.
     means = np.repeat(means, len(error) // len(means), axis=0)

@@ -15,7 +15,7 @@ from export.train.covert.mkl import Numbers
 from export.train.covert.rows import UNALTERED, Rows
 
 # The shares of regular photos that may be above the threshold: as they are, and for each
-# alteration. They leave room below the goals of 0.5% and 2%, for chance and for harsher cases.
+# alteration. They are low, since new photos and harsher alterations exceed it more often.
 FALSE_ALARMS = 0.004
 FALSE_ALARMS_ALTERED = 0.01
 
@@ -30,7 +30,7 @@ class Calibration(NamedTuple):
     def fit(cls, decisions: Numbers, rows: Rows) -> "Calibration":
         """Platt's sigmoid, for the share of covert photos that `rows` has."""
         values, labels = decisions[rows.unaltered], rows.labels[rows.unaltered]
-        # His soft targets keep the slope finite where the classes lie wholly apart.
+        # Platt's soft targets keep the slope finite where the classes are separable.
         yes, no = labels.sum(), (~labels).sum()
         targets = np.where(labels, (yes + 1) / (yes + 2), 1 / (no + 2))
         fitted = LogisticRegression(C=1e6).fit(
@@ -53,7 +53,7 @@ class Calibration(NamedTuple):
             for alteration in set(rows.alterations[~rows.labels])
         )
         intercept = float(fitted.intercept_[0])
-        # Never below even odds: a few regular photos say little about the highest to come.
+        # At least a probability of 0.5, since a small sample underestimates the highest score.
         return cls(slope, intercept, max(-intercept / slope, *limits))
 
     def probabilities(self, decisions: Numbers | float) -> Numbers:
@@ -64,7 +64,7 @@ class Calibration(NamedTuple):
             name: replace(k, coefficients=k.coefficients * self.slope, offset=k.offset * self.slope)
             for name, k in model.kernels.items()
         }
-        # Rounded up, as a score may be.
+        # Rounded up, so that rounding a score cannot take it above the threshold.
         threshold = math.ceil(self.probabilities(self.limit) * 10**DECIMALS) / 10**DECIMALS
         base = self.slope * model.base + self.intercept
         return replace(model, kernels=kernels, base=base, threshold=threshold)

@@ -80,7 +80,7 @@ class MklSvm:
 def _weigh(
     rows: Rows, described: Described, names: Collection[str], recipe: Recipe
 ) -> dict[str, float]:
-    """The kernels that earn a weight, with it."""
+    """The kernels whose weights are above the floor, with those weights."""
     sample = np.random.default_rng(0).permutation(len(rows))[:_ROWS_FOR_WEIGHTS]
     points = (described.normalised(name)[sample] for name in names)
     matrices = np.stack([BaseKernel.fit("chi2", one)(one, one) for one in points])

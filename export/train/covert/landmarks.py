@@ -40,7 +40,7 @@ def reduce_kernels(
         kernels[name] = Kernel(landmarks, fitted.coef_, gamma, 0.0, weight)
         missed += shares[name] - fitted.predict(near[name])
 
-    # Together they can make up some of what each has missed.
+    # A joint fit reduces the residual that the separate fits leave.
     together = Ridge(alpha=1e-3).fit(np.hstack(list(near.values())), missed).coef_
     ends = np.cumsum([len(kernel.landmarks) for kernel in kernels.values()])
     for (name, kernel), more in zip(

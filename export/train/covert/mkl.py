@@ -66,7 +66,7 @@ def solve(
 def learn_weights(
     kernels: Matrix, labels: Labels, penalties: Numbers, prices: Sequence[float] = ()
 ) -> Numbers:
-    """Weights that add up to one. A kernel's price multiplies its sigma, so it must do more."""
+    """Weights that add up to one. A kernel's price multiplies its penalty, sigma."""
     # At this sigma the average kernel is neither too strong nor too weak, so C keeps its meaning.
     norms = Svm.fit(average(kernels), labels, penalties).squared_norms(kernels)
     sigma = max(float(norms.mean()) / 2, 1e-6)

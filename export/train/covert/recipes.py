@@ -1,4 +1,4 @@
-"""Which descriptors a model may use, and what each must earn."""
+"""Which descriptors a model may use, and the penalty on each for its time."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass

@@ -36,7 +36,7 @@ def _random_crop(image: Image.Image, description: Description, random: Random) -
 def _random_quality(
     image: Image.Image, description: Description, random: Random
 ) -> NDArray[np.uint8]:
-    """Classes are often gathered from different sources. All get the same changes of quality."""
+    """Classes often come from different sources, so all get the same changes of quality."""
     if random.random() < _ALTERED:
         image = random.choice(list(ALTERATIONS.values()))(image, random)
     else:

@@ -66,7 +66,7 @@ class ProcessGroup:
                 tensor.copy_(part.view(tensor.shape))
 
     def broadcast(self, content: bytes) -> bytes:
-        """The machines need not share the run's folder."""
+        """The main process's bytes, since the machines need not share the run's folder."""
         if self.size == 1:
             return content
         length = torch.tensor([len(content) if self.is_main else 0])

@@ -83,7 +83,7 @@ class PictureLoader:
         return pictures
 
     def _run(self, pictures: list[NDArray[np.uint8]]) -> Iterator[Part]:
-        """A batch is drawn whatever its shapes, and each bucket's gradients add up."""
+        """Runs a batch in buckets of one shape, whose gradients are summed."""
         buckets = defaultdict(list)
         for place, pixels in enumerate(pictures):
             buckets[pixels.shape].append(place)

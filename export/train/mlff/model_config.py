@@ -142,16 +142,16 @@ def choose_config(
 
 
 def _shares(label_map: LabelMap) -> torch.Tensor:
-    """Each of the default's classes goes to its namesake, or else to all classes of its role."""
+    """Maps each default class to the class of that name, or else to all classes of its role."""
     shares = torch.zeros(len(label_map.labels), len(default.LABEL_MAP.labels))
     for old, (name, role) in enumerate(
         zip(default.LABEL_MAP.labels, default.LABEL_MAP.roles, strict=True)
     ):
         # The suggestive class holds nude photos, so it must not go to a harmless one.
-        heirs = label_map.named(role) or label_map.named("explicit")
-        new = [label for label in heirs if label not in default.LABEL_MAP.labels]
+        targets = label_map.named(role) or label_map.named("explicit")
+        new = [label for label in targets if label not in default.LABEL_MAP.labels]
         # A class with a new name needs a share too, or it could never be the answer.
-        for label in [name, *new] if name in heirs else heirs:
+        for label in [name, *new] if name in targets else targets:
             shares[label_map.labels.index(label), old] = 1
-    shares[shares.sum(dim=1) == 0] = 1  # A namesake in another role.
+    shares[shares.sum(dim=1) == 0] = 1  # It has a default class's name, but another role.
     return shares / shares.sum(dim=0)

@@ -7,7 +7,7 @@ from typing import Literal
 
 RecipeName = Literal["fast", "paper"]
 
-# A plateau is as long as the longer of these. A small set's epochs are too short to judge by.
+# A plateau must last both this many epochs and steps, since a small set's epochs are short.
 _PLATEAU_EPOCHS, _PLATEAU_STEPS = 3, 200
 _PLATEAUS = 3
 _IMPROVEMENT = 0.99

@@ -51,7 +51,7 @@ def train(
     record = {"model_config": asdict(model_config), "recipe": asdict(recipe), "seed": settings.seed}
     record = json.loads(json.dumps(record | {"pictures": data.digest()}))
     if earlier and not any(earlier.record["position"][key] for key in ("history", "step")):
-        earlier = None  # It holds no work, so a smaller batch, say, may be tried in its place.
+        earlier = None  # No step has been taken, so the settings may still change.
     if earlier and (changed := _changes(earlier.record, record)):
         raise EdgeVeilError(
             f"{folder.path} holds a run with other {' and '.join(changed)}; "
@@ -67,7 +67,7 @@ def train(
     else:
         freeze(network, recipe.frozen_levels, description.sizes[0])
     network.to(processes.device, memory_format=torch.channels_last)  # type: ignore[call-overload]
-    if earlier:  # The cache goes by the backbone's weights.
+    if earlier:  # Before the loader, whose cache is keyed by the backbone's weights.
         network.load_state_dict(earlier.parts["network"])
     loader = _loader(settings, data, network, description, processes)
     trainer = Trainer(
@@ -127,14 +127,14 @@ def _loader(
     network.eval()
     used = np.setdiff1d(np.arange(len(data.pictures)), data.of(TEST))
     cached.fill(used[processes.rank :: processes.size].tolist())
-    processes.all_reduce([torch.zeros(1)])  # Waits for the others' shares.
+    processes.all_reduce([torch.zeros(1)])  # A barrier: the others must finish caching too.
     return cached
 
 
 def _best_description(
     trainer: Trainer, description: Description, data: Dataset, rates: Rates
 ) -> str | None:
-    """So that a checkpoint can be exported by itself."""
+    """The best epoch's description, with thresholds, so that a checkpoint can be exported."""
     if not trainer.best:
         return None
     nsfw = data.nsfw_scores(trainer.best_validation.double().numpy())

@@ -42,7 +42,7 @@ class Epoch(NamedTuple):
     hard_negatives: int
 
     @property
-    def merit(self) -> tuple[float, float]:
+    def rank(self) -> tuple[float, float]:
         return round(self.validation_auc, 3), -self.validation_loss
 
 
@@ -89,7 +89,7 @@ class Trainer:
         """Its probabilities for them."""
 
     def run(self) -> Iterator[Epoch | None]:
-        """Yields after each step, and with its figures after each epoch: a checkpoint fits then."""
+        """Yields None after each step and an `Epoch` after each epoch. A checkpoint may follow."""
         at, recipe = self.position, self._recipe
         while at.stage in STAGES:
             if len(at.losses) >= recipe.epochs[at.stage] or has_converged(recipe, self._plateaus()):
@@ -184,7 +184,7 @@ class Trainer:
 
     def _descend(self, optimiser: Optimiser) -> Iterator[None]:
         at, recipe, processes = self.position, self._recipe, self._processes
-        # The sampler stays as the epoch found it until the end, since reading runs ahead.
+        # Batches are read ahead, so a checkpoint keeps the sampler's state from the epoch's start.
         before = self.sampler.state()
         batches = [self.sampler.batch(recipe.batch) for _ in range(self._steps)]
         after = self.sampler.state()
@@ -233,16 +233,16 @@ class Trainer:
 
         indices = data.of(VALIDATION)
         found, classes = self.probabilities(indices, "Validating"), data.classes[indices]
-        surprise = -np.log(found[np.arange(len(found)), classes] + 1e-7)
+        losses = -np.log(found[np.arange(len(found)), classes] + 1e-7)
         epoch = Epoch(
             at.stage,
             at.loss / self._steps,
             self._auc(found, indices),
-            float(np.mean(np.bincount(classes, surprise) / np.bincount(classes))),
+            float(np.mean(np.bincount(classes, losses) / np.bincount(classes))),
             len(self.sampler.sets["hard"]),
         )
-        rivals = (earlier.merit for earlier in at.history if earlier.stage == FUSED)
-        if at.stage == FUSED and all(epoch.merit > merit for merit in rivals):
+        earlier_ranks = (earlier.rank for earlier in at.history if earlier.stage == FUSED)
+        if at.stage == FUSED and all(epoch.rank > rank for rank in earlier_ranks):
             self.best = {name: t.cpu().clone() for name, t in self.network.state_dict().items()}
             self.best_validation = torch.from_numpy(found)
         at.history.append(epoch)

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
-from export.data.hashing import lookalike_pairs
+from export.data.hashing import near_pairs
 from export.data.labelled import SPLITS, Labelled, read_labelled
 from export.data.splitting import choose_splits
 from export.train.mlff.folder import RunFolder
@@ -41,7 +41,7 @@ def test_the_shares_are_70_15_15_and_the_seed_chooses():
 @given(st.integers(0, 2**63 - 1), st.sets(st.integers(0, 62), max_size=9))
 def test_hashes_pair_up_if_six_bits_or_fewer_differ(value, bits):
     looks = np.array([value, ~value, value ^ sum(1 << bit for bit in bits)], np.int64)
-    pairs = {frozenset(pair) for pair in lookalike_pairs(looks)}
+    pairs = {frozenset(pair) for pair in near_pairs(looks)}
     assert pairs == ({frozenset((0, 2))} if len(bits) <= 6 else set())
 
 

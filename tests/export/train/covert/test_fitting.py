@@ -12,7 +12,7 @@ from edge.covert.attributes import ATTRIBUTES, LABELLED, Attribute
 from export.train.covert import attributes, fitting, landmarks
 from export.train.covert.calibration import Calibration
 from export.train.covert.describing import with_words
-from export.train.covert.examples import read_examples
+from export.train.covert.examples import distinct_examples, read_covert_data
 from export.train.covert.extraction import Extractor
 from export.train.covert.fitting import MklSvm
 from export.train.covert.recipes import Recipe
@@ -30,7 +30,7 @@ def plain_rows(labels, groups, values=None, attribute_labels=None, alterations=N
 
 
 def test_the_papers_configuration_from_files_to_explained_scores(tmp_path, monkeypatch):
-    listed = read_examples(write_samples(tmp_path / "data", 20))
+    listed = distinct_examples(read_covert_data(write_samples(tmp_path / "data", 20)))
     # The labels are made up: any that have both answers give an attribute its classifiers.
     listed = [
         replace(one, attributes={a: bool(n >> i % 3 & 1) for i, a in enumerate(LABELLED)})

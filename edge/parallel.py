@@ -102,7 +102,7 @@ class FairSemaphore:
         reset_after_fork(self)
 
     def after_fork(self) -> None:
-        self._free, self._changed = self.total, threading.Condition(threading.Lock())
+        self._free, self._changed = self.total, threading.Condition()
         self._waiting: deque[object] = deque()
 
     @property

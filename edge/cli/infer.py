@@ -134,6 +134,8 @@ def _resume(
         with closing(classifier.classify_many(scan.remaining(paths))) as results:
             for result in _with_bar(results, paths, lambda: scan.kept):
                 scan.add(result)
+        if scan.cleared:
+            say(f"{scan.cleared:,} files that were flagged before now pass.")
         if outdated := scan.count_outdated():
             say(
                 f"{outdated:,} records are from another model or version, and were kept as they "

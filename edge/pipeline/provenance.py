@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from edge.backends import Backend
 from edge.errors import PictureError
 from edge.media.failures import as_picture_errors
+from edge.media.limits import MAX_BYTES
 from edge.policy import Policy
 from edge.result import Provenance
 from edge.version import VERSION
@@ -46,16 +47,17 @@ def watch(path: str, model: str) -> Callable[[], Provenance | None]:
     The hash comes last, so that no time is spent on a file that proves not to be a picture.
     """
     now, before = time.time_ns(), os.stat(path)
+    if not stat.S_ISREG(before.st_mode):
+        return lambda: None
+    tick = _FINE_TICK_NS if before.st_mtime_ns % 10**9 else _COARSE_TICK_NS
+    settled = min(abs(now - before.st_mtime_ns), abs(now - before.st_ctime_ns)) > tick
+    first = None if settled or before.st_size > MAX_BYTES else _sha256(path)
 
     @as_picture_errors()
-    def provenance() -> Provenance | None:
-        if not stat.S_ISREG(before.st_mode):
-            return None
+    def provenance() -> Provenance:
         digest = _sha256(path)
-        if _signature(os.stat(path)) != _signature(before):
+        if _signature(os.stat(path)) != _signature(before) or first not in (None, digest):
             raise PictureError("the file changed while it was being read")
-        tick = _FINE_TICK_NS if before.st_mtime_ns % 10**9 else _COARSE_TICK_NS
-        settled = min(abs(now - before.st_mtime_ns), abs(now - before.st_ctime_ns)) > tick
         return Provenance(model, digest, _signature(before) if settled else "")
 
     return provenance

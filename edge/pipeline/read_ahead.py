@@ -5,23 +5,23 @@ import os
 import sys
 import threading
 import time
+import weakref
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 from queue import SimpleQueue
-from typing import Generic
+from typing import Any, Generic
 
 from edge.parallel import FairSemaphore
 from edge.pipeline.scheduler import Answer, Core, Task
 
-_AHEAD_PER_CORE = 24
-_AHEAD_BYTES = 64 << 20
+_JOBS_PER_CORE, _BYTES_PER_CORE, _MOST_BYTES = 24, 8 << 20, 256 << 20
 # Decoding several pictures and then scoring them is 5% faster than alternating, since the CPU's
-# caches stay warm. It never waits for a picture, and holds the first back only this long.
+# caches stay warm. A run never waits for a picture to come, and starts none after this long.
 _LONGEST_RUN, _RUN_SECONDS = 8, 0.03
-_SOURCE_GRACE_SECONDS = 1
+_CLOSING_SECONDS = 1
 
 
 @dataclass
@@ -47,6 +47,7 @@ def in_order(jobs: Iterable[Job[Answer]], cores: FairSemaphore) -> Generator[Ans
         name="edgeveil-sources",
         daemon=True,  # The iterable may block for ever.
     )
+    _unfinished[ahead] = process
     reader.start()
     try:
         while (answer := ahead.next_answer()) is not None:
@@ -56,14 +57,16 @@ def in_order(jobs: Iterable[Job[Answer]], cores: FairSemaphore) -> Generator[Ans
     finally:
         if os.getpid() == process and not sys.is_finalizing():
             ahead.stop()
-            if reader is not threading.current_thread():  # The collector runs on any thread.
-                reader.join(_SOURCE_GRACE_SECONDS)  # So the caller may close what it read from.
+            # The wait lets the caller close what it read from. It is bounded, since the garbage
+            # collector may run this on a thread that holds a core or a lock.
+            if reader is not threading.current_thread():
+                reader.join(_CLOSING_SECONDS)
 
 
 class _ReadAhead(Generic[Answer]):
     def __init__(self, cores: FairSemaphore) -> None:
         self._cores, self._workers = cores, ThreadPoolExecutor(cores.total, "edgeveil")
-        self._room = FairSemaphore(_AHEAD_BYTES)
+        self._room = FairSemaphore(min(_BYTES_PER_CORE * cores.total, _MOST_BYTES))
         self._waiting: deque[Job[Answer]] = deque()
         self._ordered: SimpleQueue[tuple[Future[Answer], int] | BaseException | None] = (
             SimpleQueue()
@@ -72,23 +75,24 @@ class _ReadAhead(Generic[Answer]):
         self._stopped = False
 
     def read(self, jobs: Iterable[Job[Answer]]) -> None:
-        # A job counts as at least its share of the number, and large ones still fill every core.
-        least, most = (_AHEAD_BYTES // (n * self._cores.total) for n in (_AHEAD_PER_CORE, 2))
-        try:
-            for job in jobs:
-                self._room.acquire(room := min(max(job.size, least), most))
-                if self._stopped:
-                    break
-                job.decoded = threading.Event() if job.borrowed else None
-                self._waiting.append(job)
-                self._workers.submit(self._work)
-                self._ordered.put((job.answer, room))
-                if job.decoded:
-                    job.decoded.wait()
-        except BaseException as error:
-            self._ordered.put(error)
-        else:
-            self._ordered.put(None)
+        # A job counts as at least this many bytes, which also limits their number.
+        least = self._room.total // (_JOBS_PER_CORE * self._cores.total)
+        with self._workers:
+            try:
+                for job in jobs:
+                    self._room.acquire(room := min(max(job.size, least), self._room.total))
+                    if self._stopped:
+                        raise RuntimeError("the program is ending")
+                    job.decoded = threading.Event() if job.borrowed else None
+                    self._waiting.append(job)
+                    self._workers.submit(self._work)
+                    self._ordered.put((job.answer, room))
+                    if job.decoded:
+                        job.decoded.wait()
+            except BaseException as error:
+                self._ordered.put(error)
+            else:
+                self._ordered.put(None)
 
     def next_answer(self) -> Future[Answer] | None:
         if isinstance(entry := self._ordered.get(), BaseException):
@@ -100,37 +104,52 @@ class _ReadAhead(Generic[Answer]):
 
     def stop(self) -> None:
         self._stopped = True
-        self._room.release(_AHEAD_BYTES)
-        with suppress(RuntimeError):  # The collector may have called this on a worker.
-            self._workers.shutdown()
+        self._room.release(self._room.total)
 
     def _work(self) -> None:
         """It is submitted once for each job, so it often finds that job taken."""
         if not self._waiting:
             return
-        with Core(self._cores, lambda: not self._stopped, shares=True) as core:
-            for job, score in self._decode_some(core):
+        decoded: deque[tuple[Job[Answer], Callable[[], Answer]]] = deque()
+
+        def score_decoded() -> None:
+            while decoded:
+                job, score = decoded.popleft()
                 try:
                     job.answer.set_result(score())
                 except BaseException as error:
                     job.answer.set_exception(error)
 
-    def _decode_some(self, core: Core) -> list[tuple[Job[Answer], Callable[[], Answer]]]:
-        decoded: list[tuple[Job[Answer], Callable[[], Answer]]] = []
-        ends = time.monotonic() + _RUN_SECONDS
-        # Runs start at one job and grow, so that a short list still reaches every core.
-        for _ in range(min(1 + self._runs // self._cores.total, _LONGEST_RUN)):
-            try:
-                job = self._waiting.popleft()
-            except IndexError:
-                break
-            try:
-                decoded.append((job, job.task(core)))
-            except BaseException as error:
-                job.answer.set_exception(error)
-            if job.decoded:
-                job.decoded.set()
-            if time.monotonic() > ends:
-                break
+        with Core(self._cores, lambda: not self._stopped, score_decoded, shares=True) as core:
+            for job in self._take_run():
+                try:
+                    decoded.append((job, job.task(core)))
+                except BaseException as error:
+                    job.answer.set_exception(error)
+                if job.decoded:
+                    job.decoded.set()
+            score_decoded()
+
+    def _take_run(self) -> Iterator[Job[Answer]]:
+        """Runs start at one job and grow, so that a short list still reaches every core."""
+        length = min(1 + self._runs // self._cores.total, _LONGEST_RUN)
         self._runs += 1
-        return decoded
+        ends = time.monotonic() + _RUN_SECONDS
+        with suppress(IndexError):
+            for _ in range(length):
+                yield self._waiting.popleft()
+                if time.monotonic() > ends:
+                    return
+
+
+_unfinished: weakref.WeakKeyDictionary[_ReadAhead[Any], int] = weakref.WeakKeyDictionary()
+
+
+def _stop_all() -> None:
+    for ahead, process in list(_unfinished.items()):
+        if process == os.getpid():
+            ahead.stop()
+
+
+# Python joins a pool's threads before `atexit` runs, so they would first finish all that waits.
+threading._register_atexit(_stop_all)  # type: ignore[attr-defined]

@@ -21,14 +21,23 @@ class _Deferred(BaseException):
     """Not an `Exception`, so that it passes through the handlers around a decoder."""
 
 
+def _defer() -> None:
+    raise _Deferred
+
+
 class Core:
     """A task's hold on one core. Entering it waits for one."""
 
     def __init__(
-        self, cores: FairSemaphore, wanted: Wanted, *, shares: bool = False, defers: bool = False
+        self,
+        cores: FairSemaphore,
+        wanted: Wanted,
+        before_waiting: Callable[[], None] = lambda: None,
+        *,
+        shares: bool = False,
     ) -> None:
-        self._cores, self._wanted, self._shares, self._defers = cores, wanted, shares, defers
-        self._held = False
+        self._cores, self._wanted, self._before_waiting = cores, wanted, before_waiting
+        self._shares, self._held = shares, False
 
     def __enter__(self) -> "Core":
         self._cores.acquire()
@@ -51,8 +60,7 @@ class Core:
     @contextmanager
     def released(self) -> Iterator[None]:
         """For a long wait, such as a large picture's for memory. Others have the core meanwhile."""
-        if self._defers:
-            raise _Deferred
+        self._before_waiting()
         self.__exit__()
         yield
         self.__enter__()
@@ -85,15 +93,15 @@ class Scheduler:
         """
         future: Future[Answer] = Future()
 
-        def attempt(defers: bool) -> None:
+        def attempt(before_waiting: Callable[[], None]) -> None:
             try:
-                with Core(self.cores, wanted, defers=defers) as core:
+                with Core(self.cores, wanted, before_waiting) as core:
                     answer = task(core)()
                 future.set_result(answer)
             except _Deferred:
-                self._large.submit(attempt, False)
+                self._large.submit(attempt, lambda: None)
             except Exception as error:
                 future.set_exception(error)
 
-        self._usual.submit(attempt, True)
+        self._usual.submit(attempt, _defer)
         return future

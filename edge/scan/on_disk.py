@@ -12,6 +12,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from itertools import chain, islice
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from edge.errors import EdgeVeilError
@@ -93,6 +94,10 @@ class PathIndex:
 
 
 def _key(path: str) -> bytes:
+    # `link/..` is not the folder that the link is in, as `abspath` would have it.
+    if os.pardir in path and os.pardir in (parts := PurePath(path).parts):
+        last = len(parts) - parts[::-1].index(os.pardir)
+        path = os.path.join(os.path.realpath(PurePath(*parts[:last])), *parts[last:])
     whole = os.path.normcase(os.path.abspath(path))
     return hashlib.blake2b(whole.encode(errors="surrogatepass"), digest_size=16).digest()
 

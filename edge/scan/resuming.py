@@ -7,7 +7,7 @@ that it replaces are removed at the end.
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -44,6 +44,8 @@ class ScanFile:
         self.format: Format = "jsonl"
         self.kept = 0
         """How many files have been passed over so far, since their records still hold."""
+        self.cleared = 0
+        """How many files that had a flagged verdict now pass."""
 
     def load(self, asked: Format | None, policy: Policy) -> None:
         relative, found_here = None, False
@@ -52,6 +54,8 @@ class ScanFile:
             for _, result in reader:
                 self._check_policy(result, policy)
                 self._note(result)
+                if result.error and _has_been_removed(str(result.path)):
+                    self._index.remove(str(result.path))
                 if not found_here and not os.path.isabs(name := str(result.path)):
                     relative, found_here = name, os.path.lexists(name)
         if relative and not found_here:
@@ -84,6 +88,8 @@ class ScanFile:
                 yield found
 
     def add(self, result: Result) -> None:
+        earlier = self._index.get(str(result.path))
+        self.cleared += bool(earlier and earlier.verdict and earlier.flagged and not result.flagged)
         self._write(result.to_dict())
         self._note(result)
 
@@ -134,6 +140,18 @@ class ScanFile:
                 f"cannot resume: {earlier.path} was judged with another strictness or threshold. "
                 "Give the same options as before, or another file"
             )
+
+
+def _has_been_removed(path: str) -> bool:
+    """As a finished download's `.part` is. An empty folder may be a drive that is not mounted."""
+    try:
+        os.lstat(path)
+    except FileNotFoundError:
+        with suppress(OSError), os.scandir(os.path.dirname(path) or os.curdir) as entries:
+            return any(entries)
+    except (OSError, ValueError):
+        pass
+    return False
 
 
 def _open_text(path: Path) -> TextIO:

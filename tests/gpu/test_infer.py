@@ -19,12 +19,12 @@ def infer(gpu, plan, *arguments, status=0):
     return [json.loads(line) for line in done.stdout.splitlines()]
 
 
-def explicit(records):
-    return [record["scores"]["explicit"] for record in records]
+def nsfw(records):
+    return [record["scores"]["nsfw"] for record in records]
 
 
 def on_cpu(classifier, files):
-    return explicit(result.to_dict() for result in classifier.classify_many(files))
+    return nsfw(result.to_dict() for result in classifier.classify_many(files))
 
 
 def test_the_default_plan_gives_the_cpus_verdicts(gpu, kind, plans, reference):
@@ -32,7 +32,7 @@ def test_the_default_plan_gives_the_cpus_verdicts(gpu, kind, plans, reference):
     records = infer(gpu, plans(kind), "--threshold", BETWEEN, *files, status=1)
     assert [record["path"] for record in records] == list(map(str, files))
     assert records.pop(len(FILES))["status"] == "error"
-    assert explicit(records) == pytest.approx(on_cpu(reference, FILES) * 3, rel=0.3)
+    assert nsfw(records) == pytest.approx(on_cpu(reference, FILES) * 3, rel=0.3)
     verdicts = {record["path"]: record["verdict"] for record in records}
     assert (verdicts[str(SAMPLES / HIGHER)], verdicts[str(SAMPLES / LOWER)]) == ("explicit", "safe")
 
@@ -45,7 +45,7 @@ def test_shapes_follow_the_pictures_and_scores_ignore_the_batch(gpu, kind, tmp_p
     for index, size in enumerate([(300, 300), (400, 300), (300, 400), (640, 360), (99, 300)] * 5):
         files.append(tmp_path / f"{index}.png")
         photo(NAMES[index % len(NAMES)]).resize(size).save(files[-1], compress_level=0)
-    assert explicit(infer(gpu, plan, *files)) == pytest.approx(
+    assert nsfw(infer(gpu, plan, *files)) == pytest.approx(
         on_cpu(Classifier(model), files), rel=0.01, abs=2e-6
     )
     if kind != "real":
@@ -67,9 +67,9 @@ def test_outside_the_profile_a_batch_is_split_and_a_picture_resized(gpu, kind, p
     files = [tmp_path / f"{index}.png" for index in range(len(frames))]
     for frame, file in zip(frames, files, strict=True):
         frame.save(file)
-    alone = explicit(infer(gpu, plan, *files))
+    alone = nsfw(infer(gpu, plan, *files))
     assert len(set(alone)) == len(frames)
-    assert explicit(records) == pytest.approx([max(alone)], rel=0.01)
+    assert nsfw(records) == pytest.approx([max(alone)], rel=0.01)
 
 
 BOTH_OUTPUTS = """
@@ -101,7 +101,7 @@ def test_memory_is_allocated_once_and_each_shape_keeps_a_graph(
     fake, tiny_plans, kind, fault, graphs
 ):
     gpu = fake(kind, fault=fault)
-    scores = explicit(infer(gpu, tiny_plans(kind), *[SAMPLES / HIGHER] * 24))
+    scores = nsfw(infer(gpu, tiny_plans(kind), *[SAMPLES / HIGHER] * 24))
     assert scores == pytest.approx(scores[:1] * 24, abs=1e-5)
     events = [event["event"] for event in gpu.events("allocate", "run")]
     assert "allocate" not in events[events.index("run") :]

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Iterator
 from typing import NamedTuple
 
-from PIL import Image
+from PIL import Image, ImageFile
 
 from edge.media.limits import TimeBudget, check_frames, check_pixels
 
@@ -33,7 +33,7 @@ def chosen_frames(
             image.seek(index)
             check_pixels(*image.size, image.format)
         reserve(count)
-        image.load()
+        _load(image)
         return image
 
     count, first, animated = _count(image), image.tell(), image.format in _ANIMATIONS
@@ -54,6 +54,17 @@ def chosen_frames(
                 yield Chosen(image, time=time)
         if fallback:
             yield Chosen(fallback)
+
+
+def _load(image: Image.Image) -> None:
+    """After an error Pillow takes the image as loaded, so a second try would pass on part of it."""
+    tiles = list(getattr(image, "tile", ()))
+    try:
+        image.load()
+    except Exception:
+        if isinstance(image, ImageFile.ImageFile):
+            image.tile = tiles
+        raise
 
 
 def _count(image: Image.Image) -> int:

@@ -9,6 +9,7 @@ is inside `strict_decoding`, and as the host set it everywhere else.
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from types import ModuleType
 
 from PIL import ImageFile
@@ -29,6 +30,10 @@ _lenient = _Lenient()
 
 
 class _ImageFileModule(ModuleType):
+    def __reduce__(self) -> tuple[object, ...]:
+        """cloudpickle, and so Ray and joblib, knows a module only by its exact type."""
+        return import_module, (self.__name__,)
+
     @property
     def LOAD_TRUNCATED_IMAGES(self) -> bool:
         return bool(vars(self)[_SETTING])

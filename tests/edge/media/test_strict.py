@@ -6,10 +6,11 @@ from unittest import mock
 
 import pytest
 from PIL import Image, ImageFile
+from ray import cloudpickle
 
 from tests.support.commands import run
 from tests.support.formats import in_each_format
-from tests.support.photos import SAMPLES
+from tests.support.photos import SAMPLES, encoded, photo
 
 QUARTER = (SAMPLES / "rocket.jpg").read_bytes()[:28_000]
 
@@ -48,3 +49,14 @@ def test_it_may_have_been_set_before_edgeveil_was_imported():
         print(edge.Classifier().classify(sys.stdin.buffer.read()).error)
     """
     assert b"truncated" in run(sys.executable, "-c", code, input=QUARTER).stdout
+
+
+@pytest.mark.parametrize("format", ["PNG", "GIF"])
+def test_a_damaged_image_does_not_pass_on_a_second_try(classifier, format):
+    whole = encoded(photo(), format)
+    image = Image.open(io.BytesIO(whole[:5000] + b"\xff" * 300 + whole[5300:]))
+    assert [classifier.classify(image).status for _ in range(2)] == ["error"] * 2
+
+
+def test_pillows_module_can_still_be_sent_to_a_worker():
+    assert cloudpickle.loads(cloudpickle.dumps(lambda: ImageFile))() is ImageFile

@@ -51,7 +51,7 @@ def test_all_results_come_before_the_sources_exception(classifier):
     assert results == list(classifier.classify_many(FILES)) * 3
 
 
-@pytest.mark.parametrize(("size", "most"), [(0, 60), (30 << 20, 8)])
+@pytest.mark.parametrize(("size", "most"), [(0, 60), (30 << 20, 3)])
 def test_it_reads_only_so_far_ahead_and_leaves_no_thread(size, most):
     picture, given = FILES[1].read_bytes().ljust(size, b"\0"), []
     before = set(threading.enumerate())
@@ -69,10 +69,37 @@ def test_it_reads_only_so_far_ahead_and_leaves_no_thread(size, most):
     eventually(lambda: set(threading.enumerate()) - before, set())
 
 
+def test_an_abandoned_iterator_may_be_collected_by_a_thread_that_holds_the_only_core():
+    classifier = Classifier(threads=1, covert=False)
+    abandoned = [classifier.classify_many(FILES * 50)]
+    next(abandoned[0])
+    future = classifier.submit(FILES[0].read_bytes(), wanted=lambda: not abandoned.clear())
+    assert future.result(30)().status == "ok"
+
+
+EXITING = """
+import atexit, sys, edge
+classifier, runs = edge.Classifier(threads=1, covert=False), []
+start = classifier.backend.start
+classifier.backend.start = lambda *pixels, **how: runs.append(1) or start(*pixels, **how)
+results = classifier.classify_many([sys.argv[1]] * 99)
+next(results)
+before = len(runs)
+atexit.register(lambda: print(len(runs) - before))
+"""
+
+
+@pytest.mark.usefixtures("classifier")
+def test_a_program_that_ends_does_not_first_judge_all_that_was_read_ahead():
+    done = run(sys.executable, "-c", EXITING, SAMPLES / "retina.jpg")
+    assert (int(done.stdout) < 12, done.stderr) == (True, "")
+
+
 FORKING = """
 import os, signal, sys, threading, edge
 classifier, file = edge.Classifier(threads=2), sys.argv[1]
-expected, parent_is_busy, stop = classifier.classify(file), sys.argv[2] == "busy", threading.Event()
+parent_is_busy, stop = sys.argv[2] == "busy", threading.Event()
+expected = classifier.classify(file)
 classifier.submit(b"").result()
 def work():
     while parent_is_busy and not stop.is_set():
@@ -150,8 +177,8 @@ def test_a_small_photo_passes_a_backlog_of_large_ones(small_budget, threads):
     next(holder)  # So none of the backlog can go on.
     try:
         backlog = [classifier.submit(large) for _ in range(6)]
-        many = classifier.classify_many([small, *[large] * 6])
-        assert next(many).status == "ok"
+        many = classifier.classify_many([small] * 21 + [large] * 6)
+        assert [next(many).status for _ in range(21)] == ["ok"] * 21
         assert classifier.submit(small).result(30)().status == "ok"
         assert classifier.classify(small).status == "ok"
         assert not any(future.done() for future in backlog)
@@ -171,7 +198,7 @@ def test_every_way_out_gives_its_memory_back(classifier, small_budget):
         results = classifier.classify_many([large] * 9)
         next(results)
         results.close()
-        assert (memory._budget.demand, memory._large_share.demand) == (0, 0)
+        eventually(lambda: (memory._budget.demand, memory._large_share.demand), (0, 0))
     finally:
         gc.enable()
 

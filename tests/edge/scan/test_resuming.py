@@ -33,7 +33,8 @@ CAT, COFFEE = (encoded(photo(name).resize((224, 224)), "BMP") for name in (HIGHE
 @pytest.fixture(autouse=True)
 def where_the_scan_began(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (tmp_path / RESULTS[0].path).touch()
+    for result in RESULTS[:2]:
+        (tmp_path / result.path).touch()
 
 
 def written(format):
@@ -131,7 +132,8 @@ def test_relative_paths_are_never_taken_for_another_folders(tmp_path, monkeypatc
 
 
 def test_killed_and_resumed_it_has_each_file_once(tmp_path, classifier):
-    (tmp_path / RESULTS[0].path).unlink()
+    for result in RESULTS[:2]:
+        (tmp_path / result.path).unlink()
     (tmp_path / "0").symlink_to(SAMPLES / HIGHER)
     for index in range(1, 120):
         (tmp_path / str(index)).symlink_to(SAMPLES / LOWER)
@@ -172,8 +174,10 @@ def scan(file, *options, folder="album", **how):
 @pytest.mark.parametrize("format", ["jsonl", "csv"])
 def test_a_changed_file_and_an_error_are_judged_again(album, format):
     file = album / f"scan.{format}"
-    (album / "d").write_bytes(CAT[:9000])
-    assert scan(file) == ["a safe", "b safe", "c safe", "d None"]
+    for name in ("d", "e.part"):
+        (album / name).write_bytes(CAT[:9000])
+    assert scan(file) == ["a safe", "b safe", "c safe", "d None", "e.part None"]
+    (album / "e.part").unlink()
     file.chmod(0o600)
     first, before = read(file), (album / "a").stat()
     (album / "a").write_bytes(CAT)  # It keeps its size and its date.
@@ -212,6 +216,20 @@ def test_another_model_judges_all_again(album, tmp_path):
     assert (verdicts, len(models)) == (["a suggestive", "b safe", "c safe"], 3)
 
 
+def test_it_says_if_flagged_files_now_pass(album, tmp_path):
+    (album / "a").write_bytes(CAT)
+    scan(tmp_path / "scan")
+    done = run("edge-infer", "album", "--resume", "scan", "--no-covert")
+    assert "1 files that were flagged before" in done.stderr
+
+
+def test_a_path_through_a_link_and_back_is_another_file(album, tmp_path):
+    (tmp_path / "other" / "inner").mkdir(parents=True)
+    (tmp_path / "other" / "a").write_bytes(CAT)
+    (album / "link").symlink_to(tmp_path / "other" / "inner")
+    assert scan(tmp_path / "scan", "album/link/../a", folder="album/a") == ["a explicit", "a safe"]
+
+
 def test_after_a_kill_the_last_record_of_a_file_counts(tmp_path):
     later = Result(RESULTS[0].path, error="the file is empty")
     (file := tmp_path / "scan").write_bytes(
@@ -241,12 +259,12 @@ def test_a_scan_from_0_6_0_opens_and_its_verdicts_are_made_again(album, tmp_path
     assert [result.verdict for result in earlier] == ["safe", "safe", None, "safe"]
     assert earlier[0].scores == Scores(0.00018, 5e-06, 0.000259)
     shutil.copy(SAMPLES / HIGHER, album / "cat.png")
+    (album / "empty.jpg").touch()
     done = run("edge-infer", "album", "--resume", file, "--threshold", BETWEEN)
     assert "2 records are from another model or version" in done.stderr
     assert done.stderr.endswith("1 flagged, 5 passed, 1 unreadable\n")
     with open(file, encoding="utf-8") as lines:
         records = list(csv.DictReader(lines) if format == "csv" else map(json.loads, lines))
     assert len(records) == 7
-    assert [str(one["flagged"]).lower() for one in records[:3]] == ["false", "true", "false"]
-    assert read(tmp_path / f"scan.{format}")[:3] == [earlier[0], *earlier[2:]]
-    assert (records[-1]["path"], records[-1]["verdict"]) == ("album/cat.png", "explicit")
+    assert read(tmp_path / f"scan.{format}")[:2] == [earlier[0], earlier[3]]
+    assert (records[-2]["path"], records[-2]["verdict"]) == ("album/cat.png", "explicit")

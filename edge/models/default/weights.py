@@ -7,7 +7,6 @@ import base64
 import io
 import math
 import re
-import tarfile
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,6 +25,8 @@ _CONVOLUTION = re.compile(r"MobilenetV2/(?:(Conv|Conv_1)|expanded_conv_?(\d*)/(\
 
 def pretrained_tensors(package: bytes) -> dict[str, NDArray[np.float32]]:
     """The weights, under the names and in the layouts of `export.network`'s state dict."""
+    import tarfile  # Only a first run needs it.
+
     with tarfile.open(fileobj=io.BytesIO(package)) as archive:
         modules = {
             member.name.removeprefix(_FOLDER): file.read().decode()

@@ -11,6 +11,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import partial
 from queue import SimpleQueue
 from typing import Any, Generic
 
@@ -111,15 +112,7 @@ class _ReadAhead(Generic[Answer]):
         if not self._waiting:
             return
         decoded: deque[tuple[Job[Answer], Callable[[], Answer]]] = deque()
-
-        def score_decoded() -> None:
-            while decoded:
-                job, score = decoded.popleft()
-                try:
-                    job.answer.set_result(score())
-                except BaseException as error:
-                    job.answer.set_exception(error)
-
+        score_decoded = partial(_score, decoded)
         with Core(self._cores, lambda: not self._stopped, score_decoded, shares=True) as core:
             for job in self._take_run():
                 try:
@@ -140,6 +133,20 @@ class _ReadAhead(Generic[Answer]):
                 yield self._waiting.popleft()
                 if time.monotonic() > ends:
                     return
+
+
+def _score(decoded: deque[tuple[Job[Answer], Callable[[], Answer]]]) -> None:
+    """Answers that come in quick succession are given together, to wake the caller less often."""
+    while decoded:
+        answers, ends = [], time.monotonic() + _RUN_SECONDS
+        while decoded and time.monotonic() < ends:
+            job, score = decoded.popleft()
+            try:
+                answers.append((job, score()))
+            except BaseException as error:
+                job.answer.set_exception(error)
+        for job, answer in answers:
+            job.answer.set_result(answer)
 
 
 _unfinished: weakref.WeakKeyDictionary[_ReadAhead[Any], int] = weakref.WeakKeyDictionary()

@@ -92,16 +92,21 @@ class Scheduler:
         holds up none of the tasks behind it.
         """
         future: Future[Answer] = Future()
-
-        def attempt(before_waiting: Callable[[], None]) -> None:
-            try:
-                with Core(self.cores, wanted, before_waiting) as core:
-                    answer = task(core)()
-                future.set_result(answer)
-            except _Deferred:
-                self._large.submit(attempt, lambda: None)
-            except Exception as error:
-                future.set_exception(error)
-
-        self._usual.submit(attempt, _defer)
+        self._usual.submit(self._attempt, task, wanted, future, _defer)
         return future
+
+    def _attempt(
+        self,
+        task: Task[Answer],
+        wanted: Wanted,
+        future: Future[Answer],
+        before_waiting: Callable[[], None] = lambda: None,
+    ) -> None:
+        try:
+            with Core(self.cores, wanted, before_waiting) as core:
+                answer = task(core)()
+            future.set_result(answer)
+        except _Deferred:
+            self._large.submit(self._attempt, task, wanted, future)
+        except Exception as error:
+            future.set_exception(error)

@@ -7,6 +7,7 @@ import shutil
 import subprocess
 import sys
 import threading
+import weakref
 from concurrent.futures import as_completed
 
 import pytest
@@ -186,6 +187,16 @@ def test_a_small_photo_passes_a_backlog_of_large_ones(small_budget, threads):
         holder.close()
     results = [*many, *(future.result()() for future in as_completed(backlog, 30))]
     assert results == [classifier.classify(large)] * 12
+
+
+def test_a_request_leaves_nothing_for_the_garbage_collector(classifier):
+    gc.disable()
+    try:
+        for content in (FILES[1].read_bytes(), b"no picture"):
+            future = weakref.ref(classifier.submit(content))
+            eventually(future, None)
+    finally:
+        gc.enable()
 
 
 def test_every_way_out_gives_its_memory_back(classifier, small_budget):

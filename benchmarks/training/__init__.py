@@ -1,1 +1,1 @@
-"""Training MLFF-CNN on harmless stand-in tasks. See docs/training-experiments.md."""
+"""Training MLFF-CNN on harmless stand-in tasks. See README.md."""

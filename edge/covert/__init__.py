@@ -1,1 +1,1 @@
-"""The covert score, after Lang and Ling, _Classifying Covert Photographs_. See docs/covert.md."""
+"""The covert score, after Lang and Ling, _Classifying Covert Photographs_."""

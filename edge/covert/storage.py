@@ -1,4 +1,4 @@
-"""A covert model's file: NumPy's .npz, with a description in JSON. See docs/covert.md.
+"""A covert model's file: NumPy's .npz, with a description in JSON. See docs/formats.md.
 
 Users keep these for years. A change to any feature or measure needs a new name for it, or a new
 `FORMAT_VERSION`.

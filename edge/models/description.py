@@ -41,7 +41,7 @@ class Level:
 
 @dataclass(frozen=True)
 class Description:
-    """The facts needed to feed a model and to read its outputs. See docs/models.md."""
+    """The facts needed to feed a model and to read its outputs. See docs/formats.md."""
 
     name: str
     precision: str

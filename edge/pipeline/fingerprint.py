@@ -1,4 +1,4 @@
-"""A picture's fingerprint, which its resized and recompressed copies share. See docs/models.md.
+"""A picture's fingerprint, which its resized copies share. See docs/architecture.md.
 
 Users keep fingerprints for years. Any change to how the bits are made needs a new `VERSION`.
 """

@@ -174,4 +174,4 @@ def test_a_token_file_as_editors_save_it(tmp_path, encoding, ending):
 
 def test_the_docs_give_the_command_that_made_the_certificate():
     command = COMMAND.format(names="DNS:jetson.local,IP:192.168.1.20")
-    assert command in (ROOT / "docs" / "household.md").read_text()
+    assert command in (ROOT / "docs" / "server.md").read_text()

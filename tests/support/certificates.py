@@ -1,4 +1,4 @@
-"""Certificates, made as docs/household.md makes them."""
+"""Certificates, made as docs/server.md makes them."""
 
 import base64
 import hashlib

@@ -1,4 +1,4 @@
-"""A plan, and the record that lies beside it as PLAN.json. See docs/gpu.md."""
+"""A plan, and the record that lies beside it as PLAN.json. See docs/formats.md."""
 
 import hashlib
 import json

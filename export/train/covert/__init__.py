@@ -1,1 +1,1 @@
-"""Training a covert model. See docs/covert.md."""
+"""Training a covert model. See docs/training.md."""

@@ -1,4 +1,4 @@
-"""A run's state as one safetensors file, which holds no code. See docs/training.md."""
+"""A run's state as one safetensors file, which holds no code. See docs/formats.md."""
 
 import json
 from collections.abc import Mapping

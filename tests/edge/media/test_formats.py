@@ -43,7 +43,7 @@ def test_all_but_the_documented_files_look_as_in_chromium():
                     unlike.add(name)
             except PictureError:
                 unlike.add(name)
-    manual = (ROOT / "docs" / "pictures.md").read_text()
+    manual = (ROOT / "docs" / "usage.md").read_text()
     documented = set(re.findall(r"`(\w+/[^`]+)`", manual)) & set(names)
     assert unlike == documented - (set() if Image.__version__ < "13" else {"bmp/pal4rle.bmp"})
     assert len(unlike) <= 10

@@ -194,7 +194,7 @@ def test_a_request_leaves_nothing_for_the_garbage_collector(classifier):
     try:
         for content in (FILES[1].read_bytes(), b"no picture"):
             future = weakref.ref(classifier.submit(content))
-            eventually(future, None)
+            eventually(lambda future=future: future() is None, True)
     finally:
         gc.enable()
 

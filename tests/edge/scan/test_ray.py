@@ -95,4 +95,5 @@ def test_it_joins_a_cluster_and_resumes_there(tmp_path):
     assert (wrong.returncode, wrong.stderr.count("\n")) == (2, 1)
     assert "cannot read the model" in wrong.stderr
     assert done.returncode == 1, done.stderr
-    assert output.read_text() == expected
+    # The error among the earlier records is tried again, and so comes later.
+    assert sorted(output.read_text().splitlines()) == sorted(expected.splitlines())

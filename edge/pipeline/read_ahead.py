@@ -72,7 +72,8 @@ class _ReadAhead(Generic[Answer]):
         self._ordered: SimpleQueue[tuple[Future[Answer], int] | BaseException | None] = (
             SimpleQueue()
         )
-        self._runs = 0
+        self._lock = threading.Lock()
+        self._runs = self._working = 0
         self._stopped = False
 
     def read(self, jobs: Iterable[Job[Answer]]) -> None:
@@ -85,8 +86,7 @@ class _ReadAhead(Generic[Answer]):
                     if self._stopped:
                         raise RuntimeError("the program is ending")
                     job.decoded = threading.Event() if job.borrowed else None
-                    self._waiting.append(job)
-                    self._workers.submit(self._work)
+                    self._queue(job)
                     self._ordered.put((job.answer, room))
                     if job.decoded:
                         job.decoded.wait()
@@ -107,10 +107,23 @@ class _ReadAhead(Generic[Answer]):
         self._stopped = True
         self._room.release(self._room.total)
 
+    def _queue(self, job: Job[Answer]) -> None:
+        with self._lock:
+            self._waiting.append(job)
+            if self._working == self._cores.total:
+                return
+            self._working += 1
+        self._workers.submit(self._work)
+
     def _work(self) -> None:
-        """It is submitted once for each job, so it often finds that job taken."""
-        if not self._waiting:
-            return
+        while True:
+            with self._lock:
+                if not self._waiting:
+                    self._working -= 1
+                    return
+            self._run_some()
+
+    def _run_some(self) -> None:
         decoded: deque[tuple[Job[Answer], Callable[[], Answer]]] = deque()
         score_decoded = partial(_score, decoded)
         with Core(self._cores, lambda: not self._stopped, score_decoded, shares=True) as core:

@@ -1,21 +1,25 @@
 """Slow sources, forks, memory and cores. No test here depends on how fast anything is."""
 
 import gc
+import itertools
 import json
 import queue
 import shutil
 import subprocess
 import sys
 import threading
+import time
 import weakref
 from concurrent.futures import as_completed
+from contextlib import closing
 
 import pytest
 from PIL import Image
 
 from edge import Classifier, open_image
 from edge.media import memory, read_frames
-from edge.parallel import cpu_quotas, usable_cores
+from edge.parallel import FairSemaphore, cpu_quotas, usable_cores
+from edge.pipeline.read_ahead import Job, in_order
 from tests.support.commands import run
 from tests.support.looks import eventually
 from tests.support.photos import NAMES, SAMPLES, encoded, photo
@@ -68,6 +72,18 @@ def test_it_reads_only_so_far_ahead_and_leaves_no_thread(size, most):
         assert len(given) <= count + most
     results.close()
     eventually(lambda: set(threading.enumerate()) - before, set())
+
+
+def test_memory_does_not_grow_with_the_number_of_jobs():
+    jobs = (Job(lambda core: lambda: time.sleep(0.0002)) for _ in itertools.count())
+
+    def blocks_after(count):
+        assert len(list(itertools.islice(answers, count))) == count
+        return sys.getallocatedblocks()
+
+    gc.collect()
+    with closing(in_order(jobs, FairSemaphore(2))) as answers:
+        assert blocks_after(200) + 5000 > blocks_after(5000)
 
 
 def test_an_abandoned_iterator_may_be_collected_by_a_thread_that_holds_the_only_core():
@@ -153,7 +169,7 @@ def test_four_huge_pictures_on_four_threads_fit_the_budget(tmp_path):
 def small_budget(monkeypatch):
     """A sample photo is then large, and needs all that large pictures may have."""
     monkeypatch.setattr(memory, "LARGE_BYTES", 1 << 19)
-    monkeypatch.setattr(memory, "_large_share", memory.FairSemaphore(1 << 20))
+    monkeypatch.setattr(memory, "_large_share", FairSemaphore(1 << 20))
     return encoded(photo()), encoded(photo().resize((64, 64)))
 
 

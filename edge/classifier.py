@@ -1,6 +1,7 @@
 """The Python API."""
 
 import os
+import threading
 from collections.abc import Generator, Iterable
 from concurrent.futures import Future
 from contextlib import closing
@@ -123,8 +124,8 @@ class Classifier:
             copy = source if is_stable else snapshot(source)
         except PictureError as error:
             return self._job(Result(path_of(source), error=str(error)), is_listed)
-        task = partial(self._pipeline.read, copy)
-        return Job(task, size_in_memory(copy), borrowed=isinstance(copy, Image.Image))
+        decoded = threading.Event() if isinstance(copy, Image.Image) else None  # It is not copied.
+        return Job(partial(self._pipeline.read, copy), size_in_memory(copy), decoded)
 
 
 def _load_covert(options: Options, backend: Backend) -> "CovertScorer | None":

@@ -30,10 +30,9 @@ class Job(Generic[Answer]):
     task: Task[Answer]
     size: int = 0
     """The bytes that it holds while it waits."""
-    borrowed: bool = False
-    """Whether it must be decoded before the iterable is asked for the next."""
+    decoded: threading.Event | None = None
+    """If given, the iterable is not asked for the next job until this one is decoded."""
     answer: Future[Answer] = field(default_factory=Future, init=False)
-    decoded: threading.Event | None = field(default=None, init=False)
 
 
 def in_order(jobs: Iterable[Job[Answer]], cores: FairSemaphore) -> Generator[Answer, None, None]:
@@ -85,7 +84,6 @@ class _ReadAhead(Generic[Answer]):
                     self._room.acquire(room := min(max(job.size, least), self._room.total))
                     if self._stopped:
                         raise RuntimeError("the program is ending")
-                    job.decoded = threading.Event() if job.borrowed else None
                     self._queue(job)
                     self._ordered.put((job.answer, room))
                     if job.decoded:

@@ -80,9 +80,9 @@ class Scheduler:
         self._usual = ThreadPoolExecutor(self.cores.total, "edgeveil")
         self._large = ThreadPoolExecutor(self.cores.total, "edgeveil-large")
 
-    def run(self, task: Task[Answer], wanted: Wanted = lambda: True) -> Answer:
+    def run(self, task: Task[Answer]) -> Answer:
         """In the caller's thread."""
-        with Core(self.cores, wanted) as core:
+        with Core(self.cores, lambda: True) as core:
             return task(core)()
 
     def submit(self, task: Task[Answer], wanted: Wanted = lambda: True) -> Future[Answer]:

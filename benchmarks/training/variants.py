@@ -19,6 +19,7 @@ from export.train.mlff.dataset import prepare
 from export.train.mlff.distributed import ProcessGroup
 from export.train.mlff.loaders import PictureLoader
 from export.train.mlff.model_config import ModelConfig, choose_config
+from export.train.mlff.objective import Classification
 from export.train.mlff.recipes import choose_recipe
 from export.train.mlff.trainer import Trainer
 
@@ -94,7 +95,8 @@ def train_and_test(
     )
     description = model_config.describe(network, "", "", "")
     loader = PictureLoader(data, network, description, recipe, processes, model_config.cpu_rows)
-    trainer = Trainer(network, False, data, loader, recipe, seed, processes)
+    objective = Classification(data, recipe.label_smoothing)
+    trainer = Trainer(network, False, objective, loader, recipe, seed, processes)
     deque(trainer.run(), maxlen=0)
     test = data.of(TEST)
     return {

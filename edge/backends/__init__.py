@@ -1,6 +1,6 @@
 """Running a model: on ONNX Runtime, or as a TensorRT engine."""
 
-from edge.backends.interface import Backend, Outputs, Pending
+from edge.backends.interface import Backend, Outputs, Pending, base_of
 from edge.backends.loading import load_backend, load_engine
 from edge.backends.onnxruntime import OnnxRuntimeBackend, import_runtime, open_session
 
@@ -9,6 +9,7 @@ __all__ = [
     "OnnxRuntimeBackend",
     "Outputs",
     "Pending",
+    "base_of",
     "import_runtime",
     "load_backend",
     "load_engine",

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.models.description import Description
+from edge.models.description import Base, Description
 
 Answer = TypeVar("Answer")
 Pending = Callable[[], Answer]
@@ -49,3 +49,8 @@ class Backend(Protocol):
 
     def weights_digest(self) -> str:
         """The SHA-256 of the float weights that the model was made from."""
+
+
+def base_of(backend: Backend) -> Base:
+    """The model whose levels it gives, which is itself unless only heads were added to another."""
+    return backend.description.base or Base(backend.description.name, backend.weights_digest())

@@ -3,7 +3,7 @@
 import hashlib
 import json
 
-from edge.backends import Backend
+from edge.backends import Backend, base_of
 from edge.covert.features.grid import Vector
 from edge.models.description import BINS, Description
 
@@ -23,5 +23,5 @@ def network_of(backend: Backend) -> str:
     """The same for all models that give the same levels, whatever their precision."""
     description = backend.description
     levels = [[level.number, level.channels] for level in description.levels]
-    facts = json.dumps([backend.weights_digest(), levels, description.sizes])
+    facts = json.dumps([base_of(backend).weights, levels, description.sizes])
     return hashlib.sha256(facts.encode()).hexdigest()[:16]

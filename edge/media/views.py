@@ -4,7 +4,6 @@ A float model is the reference and takes no shortcut. Any other gets reduced JPE
 a SIMD resize, which the fidelity gate checks together with its precision.
 """
 
-import math
 from collections.abc import Generator
 from contextlib import closing
 from importlib.util import find_spec
@@ -19,15 +18,11 @@ from edge.media.frame import Box, Frame, Position
 from edge.media.frames import read_frames
 from edge.media.limits import MAX_VIEWS
 from edge.media.memory import Reservation
+from edge.media.panels import find_panels
 from edge.media.sources import Source
 from edge.models.description import Description, Size
 
 _HAS_SIMD_RESIZE = find_spec("cykooz_resizer") is not None
-
-# extension/inject/evidence/tiles.js keeps to the same rule.
-_LONG_RATIO = 2.5
-_THINNEST_TILED = 32
-_TILE_STEP = 2 / 3
 
 
 class Place(NamedTuple):
@@ -55,11 +50,12 @@ def read_views(
     with closing(frames_for(source, description, memory)) as found:
         for frame in found:
             size = size or _size_for(frame.whole, description)
-            boxes = tiles(frame.whole, size)
+            pixels = resize(frame, size, description, frame.reduced_box)
+            boxes = find_panels(frame, pixels)
             if (count := count + 1 + len(boxes)) > MAX_VIEWS:
                 cause = f"the limit is {MAX_VIEWS:,} tiles in all its frames"
                 raise PictureError(f"the picture is too long to judge: {cause}")
-            yield View(resize(frame, size, description, frame.reduced_box), Place(frame.position))
+            yield View(pixels, Place(frame.position))
             for box in boxes:
                 place = Place(frame.position, _mapped(box, frame.whole, (0, 0, *frame.size)))
                 yield View(resize(frame, size, description, box), place)
@@ -95,23 +91,6 @@ def _mapped(box: Box, old: Box, new: Box) -> Box:
     left, right = np.interp(box[::2], old[::2], new[::2]).tolist()
     top, bottom = np.interp(box[1::2], old[1::2], new[1::2]).tolist()
     return left, top, right, bottom
-
-
-def tiles(whole: Box, size: Size) -> list[Box]:
-    """Overlapping parts of a very tall or wide picture, in the shape of `size`."""
-    left, top, right, bottom = whole
-    short, long = sorted((right - left, bottom - top))
-    if long <= _LONG_RATIO * short or short < _THINNEST_TILED:
-        return []
-    # A shorter tile would be enlarged into a blurred close-up, which doubles the false alarms.
-    length = max(short * max(size) / min(size), max(size))
-    if length >= long:
-        return []
-    steps = math.ceil((long - length) / (_TILE_STEP * length))
-    starts = [step * (long - length) / steps for step in range(steps + 1)]
-    if right - left > bottom - top:
-        return [(left + at, top, min(left + at + length, right), bottom) for at in starts]
-    return [(left, top + at, right, min(top + at + length, bottom)) for at in starts]
 
 
 def squash(image: Image.Image, to: Size, box: Box | None = None) -> NDArray[np.uint8]:

@@ -6,9 +6,20 @@ from edge.models.description import (
     METADATA_KEY,
     MIN_SIDE,
     OUTPUTS,
+    Base,
     Description,
     Level,
     Size,
 )
 
-__all__ = ["BINS", "INPUT", "METADATA_KEY", "MIN_SIDE", "OUTPUTS", "Description", "Level", "Size"]
+__all__ = [
+    "BINS",
+    "INPUT",
+    "METADATA_KEY",
+    "MIN_SIDE",
+    "OUTPUTS",
+    "Base",
+    "Description",
+    "Level",
+    "Size",
+]

@@ -40,6 +40,14 @@ class Level:
 
 
 @dataclass(frozen=True)
+class Base:
+    """The model that another was made from, by its name and its `weights_digest`."""
+
+    name: str
+    weights: str
+
+
+@dataclass(frozen=True)
 class Description:
     """The facts needed to feed a model and to read its outputs. See docs/formats.md."""
 
@@ -56,6 +64,8 @@ class Description:
     """For the nsfw score, by strictness."""
     origin: str
     licence: str
+    base: Base | None = None
+    """Given if it has that model's backbone unchanged, and so gives the same levels."""
 
     def __post_init__(self) -> None:
         scored = {*self.explicit_labels, *self.suggestive_labels}
@@ -102,6 +112,7 @@ class Description:
             elif version != FORMAT_VERSION:
                 raise ModelError(f"it has format version {version}; upgrade EdgeVeil to use it")
             fields["levels"] = [Level(**level) for level in fields["levels"]]
+            fields["base"] = Base(**fields["base"]) if fields.get("base") else None
             fields |= {key: tuple(value) for key, value in fields.items() if type(value) is list}
             return cls(**fields)
         except (AttributeError, KeyError, TypeError, ValueError) as error:

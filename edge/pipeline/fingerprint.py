@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from edge.backends import Backend, Pending
+from edge.backends import Backend, Pending, base_of
 from edge.models.description import BINS
 
 VERSION = 1
@@ -35,9 +35,9 @@ class Fingerprinter:
     """Signs of fixed random projections, so the bits that differ measure an angle (SimHash)."""
 
     def __init__(self, backend: Backend) -> None:
-        description = backend.description
+        description, base = backend.description, base_of(backend)
         channels = [level.channels for level in description.levels]
-        facts = json.dumps([description.name, channels, backend.weights_digest()])
+        facts = json.dumps([base.name, channels, base.weights])
         # Fingerprints can be compared only if this is the same.
         self.network = f"f{VERSION}-{hashlib.sha256(facts.encode()).hexdigest()[:16]}"
         self._levels_of = backend.first_levels(_FINEST_LEVELS, THUMBNAIL_SIDE)

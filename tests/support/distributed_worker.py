@@ -10,6 +10,7 @@ import torch
 from export.train.mlff.distributed import process_group
 from export.train.mlff.loaders import PictureLoader
 from export.train.mlff.model_config import choose_config
+from export.train.mlff.objective import Classification
 from export.train.mlff.recipes import RECIPES
 from export.train.mlff.trainer import Trainer
 from tests.support.training import prepared
@@ -34,7 +35,7 @@ def main(task, output):
         trainer = Trainer(
             network,
             False,
-            data,
+            Classification(data, recipe.label_smoothing),
             loader,
             recipe,
             0,

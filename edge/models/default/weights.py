@@ -11,8 +11,11 @@ import re
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.models.description import Base
+
 # Their `weights_digest`, which identifies the default model without fetching it.
 DIGEST = "2baec25b37c234af45869f4d0bd40ee0d4e822aa5b8a232b008a4334b323b90c"
+PRETRAINED = Base("mlff-mobilenetv2-1.4", DIGEST)
 
 _FOLDER = "package/dist/models/mobilenet_v2_mid/"
 _SHARDS = ("group1-shard1of2.min.js", "group1-shard2of2.min.js")

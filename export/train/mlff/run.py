@@ -21,6 +21,7 @@ from export.train.mlff.folder import RunFolder
 from export.train.mlff.freezing import freeze
 from export.train.mlff.loaders import CachedLoader, Loader, PictureLoader
 from export.train.mlff.model_config import ModelConfig
+from export.train.mlff.objective import Classification
 from export.train.mlff.recipes import Recipe
 from export.train.mlff.thresholds import Rates, calibrated
 from export.train.mlff.trainer import STAGE_NAMES, Epoch, Trainer
@@ -70,8 +71,9 @@ def train(
     if earlier:  # Before the loader, whose cache is keyed by the backbone's weights.
         network.load_state_dict(earlier.parts["network"])
     loader = _loader(settings, data, network, description, processes)
+    objective = Classification(data, recipe.label_smoothing)
     trainer = Trainer(
-        network, model_config.pretrained, data, loader, recipe, settings.seed, processes
+        network, model_config.pretrained, objective, loader, recipe, settings.seed, processes
     )
     if earlier:
         trainer.restore(earlier)

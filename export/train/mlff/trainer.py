@@ -10,18 +10,16 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
-from torch.nn import functional
 
 from edge.errors import EdgeVeilError
 from export.data.labelled import TRAIN, VALIDATION
-from export.evaluate.roc import Roc
 from export.network.heads import LevelHeads
 from export.network.mlff import MlffCnn
 from export.train.mlff.checkpoint import Checkpoint
-from export.train.mlff.dataset import Dataset
 from export.train.mlff.distributed import ProcessGroup
 from export.train.mlff.freezing import set_learning
 from export.train.mlff.loaders import Loader, in_order
+from export.train.mlff.objective import Objective, auc
 from export.train.mlff.optimiser import Optimiser
 from export.train.mlff.recipes import Recipe, count_plateaus, has_converged, rate_share
 from export.train.mlff.sampler import HardNegativeSampler, Indices
@@ -68,12 +66,13 @@ class Trainer:
         self,
         network: MlffCnn,
         pretrained: bool,
-        data: Dataset,
+        objective: Objective,
         loader: Loader,
         recipe: Recipe,
         seed: int,
         processes: ProcessGroup,
     ) -> None:
+        self._objective, data = objective, objective.examples
         self.network, self._pretrained, self._data, self._loader = network, pretrained, data, loader
         self._recipe, self._seed, self._processes = recipe, seed, processes
         self._heads = LevelHeads(network.levels, len(data.label_map.labels)).to(processes.device)
@@ -168,9 +167,9 @@ class Trainer:
         fused = torch.cat(list(in_order(self._loader, sample.tolist())))
         if network.classifier is not None and not at.history:
             found = network.logits(fused).softmax(dim=1).cpu().numpy()
-            if (auc := self._auc(found, sample)) < _USEFUL_AUC:
+            if (area := auc(data, found, sample)) < _USEFUL_AUC:
                 self._processes.say(
-                    f"The default model does not know your explicit pictures (AUC {auc:.2f}), "
+                    f"The default model does not know your explicit pictures (AUC {area:.2f}), "
                     "so only its features are kept, and not its scores"
                 )
                 for parameter in network.classifier.parameters():
@@ -203,10 +202,10 @@ class Trainer:
         steps = processes.progress(self._loader.parts(requests), len(requests), title)
         for (indices, seed), parts in zip(requests, steps, strict=True):
             torch.manual_seed(zlib.crc32(seed.encode()))
-            classes = torch.from_numpy(self._data.classes[indices]).to(processes.device)
             total = torch.zeros((), device=processes.device)
             for places, fused in parts:
-                losses = torch.stack([self._loss(h, classes[places]) for h in self._logits(fused)])
+                chosen = np.array(indices)[places]
+                losses = torch.stack([self._objective.loss(h, chosen) for h in self._logits(fused)])
                 optimiser.add(losses.sum() / recipe.batch)
                 total += losses.detach().mean() / recipe.batch
             processes.all_reduce([total])
@@ -219,10 +218,6 @@ class Trainer:
             yield None
         self.sampler.restore(after)
 
-    def _loss(self, logits: Tensor, classes: Tensor) -> Tensor:
-        smoothing = self._recipe.label_smoothing
-        return functional.cross_entropy(logits, classes, reduction="sum", label_smoothing=smoothing)
-
     def _end_epoch(self) -> Epoch:
         at, data = self.position, self._data
         is_last = at.stage == FUSED and len(at.losses) + 1 == self._recipe.epochs[FUSED]
@@ -232,15 +227,9 @@ class Trainer:
             self.sampler.add_hard(negatives[data.nsfw_scores(found) > 0.5])
 
         indices = data.of(VALIDATION)
-        found, classes = self.probabilities(indices, "Validating"), data.classes[indices]
-        losses = -np.log(found[np.arange(len(found)), classes] + 1e-7)
-        epoch = Epoch(
-            at.stage,
-            at.loss / self._steps,
-            self._auc(found, indices),
-            float(np.mean(np.bincount(classes, losses) / np.bincount(classes))),
-            len(self.sampler.sets["hard"]),
-        )
+        found = self.probabilities(indices, "Validating")
+        figures = self._objective.validate(found, indices)
+        epoch = Epoch(at.stage, at.loss / self._steps, *figures, len(self.sampler.sets["hard"]))
         earlier_ranks = (earlier.rank for earlier in at.history if earlier.stage == FUSED)
         if at.stage == FUSED and all(epoch.rank > rank for rank in earlier_ranks):
             self.best = {name: t.cpu().clone() for name, t in self.network.state_dict().items()}
@@ -248,7 +237,3 @@ class Trainer:
         at.history.append(epoch)
         at.step, at.loss = 0, 0
         return epoch
-
-    def _auc(self, probabilities: NDArray[np.float32], indices: Indices) -> float:
-        roc = Roc(self._data.nsfw_scores(probabilities), self._data.positives[indices], indices)
-        return roc.area(np.ones(len(indices)))

@@ -10,7 +10,8 @@ from PIL import ExifTags, Image
 
 from edge import PictureError, open_image
 from edge.media.frames import read_frames
-from edge.media.views import read_view, read_views, tiles
+from edge.media.panels.tiles import tiles
+from edge.media.views import read_view, read_views
 from edge.models.description import Size
 from tests.support.formats import heic
 from tests.support.photos import HIGHER, LOWER, all_views, encoded, photo, strip

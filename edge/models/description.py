@@ -66,6 +66,8 @@ class Description:
     licence: str
     base: Base | None = None
     """Given if it has that model's backbone unchanged, and so gives the same levels."""
+    takes_second_opinion: bool = False
+    """Whether it has the default model's task, so that the default second opinion applies."""
 
     def __post_init__(self) -> None:
         scored = {*self.explicit_labels, *self.suggestive_labels}

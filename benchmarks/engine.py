@@ -18,7 +18,7 @@ from edge.backends.loading import load_engine
 from edge.backends.onnxruntime import open_session
 from edge.backends.tensorrt.backend import TensorRtBackend
 from edge.backends.tensorrt.profiles import Shape
-from edge.media.views import squash
+from edge.media import squash
 from edge.models.default.cache import cached_package, default_model
 from edge.models.description import INPUT
 from edge.parallel import usable_cores

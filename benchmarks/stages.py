@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from edge import Classifier
-from edge.media.views import frames_for, resize
+from edge.media import read_frames
+from edge.media.panels import find_panels
+from edge.media.resizing import least_side, resize
 from harness.measures import percentiles_ms, print_table
 
 
@@ -17,16 +19,18 @@ def time_stages(files: list[Path], rounds: int) -> None:
     description, clocks = classifier.description, []
     for file in files * rounds:
         start = time.perf_counter()
-        frames = frames_for(file, description)
+        frames = read_frames(file, least_side(description))
         frame = next(frames)
         decoded = time.perf_counter()
         pixels = resize(frame, description.sizes[0], description, frame.reduced_box)
         resized = time.perf_counter()
+        find_panels(frame, pixels)
+        searched = time.perf_counter()
         outputs = classifier.backend.start(pixels[None], alone=True)()
         run = time.perf_counter()
         classifier.covert.score(classifier.covert.describe(pixels), outputs.levels[0])
-        clocks.append((start, decoded, resized, run, time.perf_counter()))
-    names = ("Read and decode", "Resize", "Network", "Covert score")
+        clocks.append((start, decoded, resized, searched, run, time.perf_counter()))
+    names = ("Read and decode", "Resize", "Look for panels", "Network", "Covert score")
     stages = zip(names, np.diff(clocks).T, strict=True)
     print_table(
         ["Stage, milliseconds", "Median", "p95", "p99"],

@@ -14,6 +14,7 @@ from PIL import Image
 
 from edge.backends import Backend, Pending
 from edge.backends.loading import load_backend
+from edge.backends.second import load_second
 from edge.errors import PictureError
 from edge.media.images.opening import load_readers
 from edge.media.sources import Source, path_of, size_in_memory, snapshot
@@ -55,12 +56,20 @@ class Classifier:
         self.covert_off = (
             None if self.covert else _OTHER_NETWORK if chosen.covert else _SWITCHED_OFF
         )
+        self.second, self.second_opinion_off = load_second(chosen, self.description, self.threads)
         self.policy = self.policy_for(chosen)
         covert_file = self.covert.model.digest if self.covert else ""
-        self.model_id = cache(partial(model_id, self.backend, covert_file, self.policy))
-        scorer = Scorer(self.backend, self.covert)
+        self.model_id = cache(
+            partial(model_id, self.backend, self.second, covert_file, self.policy)
+        )
+        scorer = Scorer(self.backend, self.covert, self.second)
         self._pipeline = Pipeline(
-            scorer, self.policy, self.model_id, self.covert_off, chosen.explain
+            scorer,
+            self.policy,
+            self.model_id,
+            self.covert_off,
+            self.second_opinion_off,
+            chosen.explain,
         )
         self._scheduler = Scheduler(self.threads)
 
@@ -110,10 +119,15 @@ class Classifier:
         return Fingerprinter(self.backend)
 
     def warm_up(self) -> None:
-        """Import the decoders and run the model once, so that the first picture is not slow."""
+        """Import the decoders and run the model once, so that the first picture is not slow.
+
+        The second opinion goes on loading in another thread.
+        """
         load_readers()
         self.backend.warm_up()
         self.classify(Image.new("RGB", (8, 8)))
+        if self.second:
+            threading.Thread(target=self.second.warm_up, name="edgeveil-second-opinion").start()
 
     def _job(self, source: Source | Result, is_listed: bool) -> Job[Pending[Result]]:
         if isinstance(source, Result):

@@ -27,7 +27,7 @@ class Options:
     flag_covert: bool = False
     """Flag covert pictures at any strictness, and not only at the strict level."""
     weights: File | None = None
-    """The npm package that the default model is built from, which is otherwise fetched."""
+    """The npm package with the default model and second opinion, which is otherwise fetched."""
     threads: int | None = None
     """How many cores to use. None is all that the process may have."""
     covert: bool = True
@@ -36,12 +36,16 @@ class Options:
     """A file from `edge-train covert`, in place of the default."""
     explain: bool = False
     """Give each result an explanation of its covert score."""
+    second_opinion: bool | File = True
+    """False skips it. An ONNX file or a plan from `edge-export` takes the default's place."""
 
     def __post_init__(self) -> None:
         self._check_model()
         self._check_policy()
         if self.threads is not None and self.threads < 1:
             raise ValueError(f"threads must be at least 1, not {self.threads}")
+        if not isinstance(self.second_opinion, bool | str | os.PathLike):
+            raise ValueError("second_opinion must be True, False or a file")
         if not isinstance(self.covert, bool):
             raise ValueError("covert must be True or False; a file goes with covert_model")
         if not self.covert and (self.explain or self.covert_model is not None):
@@ -52,14 +56,10 @@ class Options:
             raise ValueError(f"precision must be auto, int8, fp16 or fp32, not {self.precision!r}")
         if self.model is not None and self.engine is not None:
             raise ValueError("an engine holds its model: give either a model or an engine")
-        if self.model is None and self.engine is None:
-            if self.precision == "fp16":
-                raise ValueError("fp16 is for GPUs: build an engine with `edge-export engine`")
-        elif self.weights is not None:
-            kind = "model" if self.engine is None else "engine"
-            raise ValueError(
-                f"weights are for the default model: give either the {kind} or weights"
-            )
+        if self.model is None and self.engine is None and self.precision == "fp16":
+            raise ValueError("fp16 is for GPUs: build an engine with `edge-export engine`")
+        if self.engine is not None and self.weights is not None:
+            raise ValueError("weights are for the default model: give either the engine or weights")
 
     def _check_policy(self) -> None:
         if self.strictness not in get_args(Strictness):

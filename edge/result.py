@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 Category = Literal["explicit", "suggestive", "covert"]
 Verdict = Literal[Category, "safe"]
+DecidedBy = Literal["model", "second_opinion"]
 Outcomes = Counter[tuple[Verdict | None, bool]]
 """How many results have each verdict, flagged and not. An error has no verdict."""
 
@@ -79,6 +80,11 @@ class Result:
     """Only in a scan."""
     fingerprint: str | None = None
     """Of the first view, if it was asked for and the picture has enough detail."""
+    decided_by: DecidedBy | None = None
+    region: tuple[int, int, int, int] | None = None
+    """Left, top, right and bottom in the upright picture, if a part of it gave the scores."""
+    second_opinion_off: str | None = None
+    """Why a model that should have a second opinion ran without one."""
 
     @property
     def status(self) -> Literal["ok", "error"]:
@@ -91,9 +97,14 @@ class Result:
         if self.scores is None:
             return record | {"flagged": True, "error": self.error}
         scores = {name: getattr(self.scores, name) for name in SCORE_NAMES}
-        record |= {"verdict": self.verdict, "flagged": self.flagged, "scores": scores}
+        record |= {"verdict": self.verdict, "flagged": self.flagged}
+        record |= {"decided_by": self.decided_by, "scores": scores}
         if self.classes:
             record["classes"] = dict(self.classes)
+        if self.region:
+            record["region"] = list(self.region)
+        if self.second_opinion_off:
+            record["second_opinion_off"] = self.second_opinion_off
         if self.covert_off:
             record["covert_off"] = self.covert_off
         if self.explanation:
@@ -121,4 +132,7 @@ class Result:
             explanation=explanation,
             classes=record.get("classes"),
             provenance=Provenance(**record["provenance"]) if "provenance" in record else None,
+            decided_by=record.get("decided_by", "model"),
+            region=tuple(record["region"]) if "region" in record else None,
+            second_opinion_off=record.get("second_opinion_off"),
         )

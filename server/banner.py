@@ -12,16 +12,16 @@ DEFAULT_ADDRESS = f"http://127.0.0.1:{DEFAULT_PORT}"
 def banner(classifier: Classifier, scheme: str, host: str, port: int, needs_token: bool) -> str:
     description, policy = classifier.description, classifier.policy
     address = f"{scheme}://{f'[{host}]' if ':' in host else host}:{port}"
+    missing = {
+        "covert score": classifier.covert_off,
+        "second opinion": classifier.second_opinion_off,
+    }
     lines = [
         f"EdgeVeil is ready at {address}/",
         f"  {description.name}, {description.precision} on {classifier.backend.name}, "
         f"{policy.strictness} (flagged above {policy.threshold})",
         *([] if policy.flags_suggestive else [f"  {NUDITY_WARNING}"]),
-        *(
-            [f"  There is no covert score: {classifier.covert_off}."]
-            if classifier.covert_off
-            else []
-        ),
+        *(f"  There is no {what}: {why}." for what, why in missing.items() if why),
         "",
         "To blur pictures in your browser, load the extension from this folder:",
         f"  {EXTENSION_FOLDER}",

@@ -26,7 +26,7 @@ from benchmarks.training.variants import (
 )
 from edge import open_image
 from edge.files import write_whole
-from edge.media.views import squash
+from edge.media import squash
 from edge.models.description import Size
 from edge.parallel import usable_cores
 from edge.terminal.progress import say

@@ -20,7 +20,7 @@ def load_backend(options: Options) -> Backend:
     if options.engine is not None:
         backend, name = load_engine(Path(options.engine)), f"the engine {options.engine}"
     elif options.model is not None:
-        backend, name = _load_model(Path(options.model), threads), f"the model {options.model}"
+        backend, name = load_model(Path(options.model), threads), f"the model {options.model}"
     else:
         content = default_model("int8" if precision == "auto" else precision, options.weights)
         return OnnxRuntimeBackend(content, threads)
@@ -29,20 +29,22 @@ def load_backend(options: Options) -> Backend:
     return backend
 
 
-def load_engine(path: Path) -> "TensorRtBackend":
-    from edge.backends.tensorrt.plan import Plan
+def load_engine(path: Path, *, second: bool = False) -> "TensorRtBackend":
+    """Or, with `second`, the second opinion that was built with it."""
+    from edge.backends.tensorrt.plan import Plan, second_path
 
     try:
-        plan = Plan.load(path)
+        plan = Plan.load(path, second=second)
         from edge.backends.tensorrt.backend import TensorRtBackend  # This is what needs TensorRT.
 
         return TensorRtBackend(plan)
     except ModelError as error:
         cause = "an ONNX file goes with --model" if path.suffix == ".onnx" else error
-        raise ModelError(f"cannot use the engine {path}: {cause}") from error
+        file = second_path(path) if second else path
+        raise ModelError(f"cannot use the engine {file}: {cause}") from error
 
 
-def _load_model(path: Path, threads: int) -> Backend:
+def load_model(path: Path, threads: int) -> Backend:
     try:
         return OnnxRuntimeBackend(path.read_bytes(), threads)
     except OSError as error:

@@ -3,6 +3,7 @@
 import ctypes
 import importlib
 import os
+import threading
 from functools import partial
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -97,26 +98,30 @@ class OnnxRuntimeBackend:
 
 
 class _Session:
-    """For one picture at a time, since batches gain nothing on a CPU."""
+    """For one picture at a time, since batches gain nothing on a CPU. It opens when first run."""
 
     def __init__(self, model: bytes, threads: int, size: Size | None) -> None:
         # Known sizes turn the pooling's bins into constants. Only the CPU's INT8 graphs have a
         # choice of channels, and they are faster with four.
         sizes = {"batch": 1, "channels": 4} | (size._asdict() if size else {})
         self._open = partial(open_session, model, threads, sizes)
-        self._session: InferenceSession | None = self._open()
-        self._takes_rgbx = self._session.get_inputs()[0].shape[3:] == [4]
+        self._session: InferenceSession | None = None
+        self._opening = threading.Lock()
         reset_after_fork(self)
 
     def after_fork(self) -> None:
         """Running or freeing the parent's session would wait for its threads, so it is leaked."""
         ctypes.pythonapi.Py_IncRef(ctypes.py_object(self._session))
-        self._session = None
+        self._session, self._opening = None, threading.Lock()
 
     def run(
         self, picture: NDArray[np.uint8], outputs: tuple[str, ...] = OUTPUTS
     ) -> list[NDArray[np.float32]]:
-        session = self._session = self._session or self._open()
+        with self._opening:
+            if self._session is None:
+                self._session = self._open()
+                self._takes_rgbx = self._session.get_inputs()[0].shape[3:] == [4]
+            session = self._session
         pixels = _to_rgbx(picture[None]) if self._takes_rgbx else picture[None]
         try:
             return list(session.run(outputs, {INPUT: pixels}))

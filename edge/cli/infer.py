@@ -93,6 +93,8 @@ def infer(
         classifier = _start_classifier(options, ray, stack)
         if classifier.covert_off and options.covert and not jsonl:
             say(f"There is no covert score: {classifier.covert_off}.")
+        if classifier.second_opinion_off:
+            say(f"There is no second opinion: {classifier.second_opinion_off}.")
         if not classifier.policy.flags_suggestive:
             say(NUDITY_WARNING)
         if resume:

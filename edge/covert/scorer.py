@@ -15,7 +15,7 @@ from edge.covert.levels import level_descriptors, network_of
 from edge.covert.measures import MEASURES
 from edge.covert.model import CovertModel, Descriptors, probability
 from edge.errors import ModelError, one_line
-from edge.media.views import squash
+from edge.media.resizing import squash
 from edge.models.description import BINS, Description, Size
 from edge.result import DECIMALS, AttributeShare, Explanation
 

@@ -1,5 +1,6 @@
 """What every kind of file gives: frames, which know where in the file they are."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from PIL import Image
@@ -26,6 +27,8 @@ class Frame(NamedTuple):
     position: Position
     reduced_box: Box | None = None
     """After reduced decoding, where the picture lies: it may end part of the way into a pixel."""
+    finer: Callable[[int], "Frame"] | None = None
+    """After reduced decoding, decodes it again with both sides at least that long, if it can."""
 
     @property
     def whole(self) -> Box:

@@ -1,17 +1,12 @@
-"""From frames to views, which are the network's input. Scaling to -1..1 is the graph's job.
+"""From frames to views, which are the network's input: each frame whole, and its panels."""
 
-A float model is the reference and takes no shortcut. Any other gets reduced JPEG decoding and
-a SIMD resize, which the fidelity gate checks together with its precision.
-"""
-
-from collections.abc import Generator
+import math
+from collections.abc import Callable, Generator
 from contextlib import closing
-from importlib.util import find_spec
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from edge.errors import PictureError
 from edge.media.frame import Box, Frame, Position
@@ -19,10 +14,16 @@ from edge.media.frames import read_frames
 from edge.media.limits import MAX_VIEWS
 from edge.media.memory import Reservation
 from edge.media.panels import find_panels
+from edge.media.resizing import least_side, resize
 from edge.media.sources import Source
 from edge.models.description import Description, Size
 
-_HAS_SIMD_RESIZE = find_spec("cykooz_resizer") is not None
+# Past this, resizing for a second model that is seldom asked costs less than keeping a copy.
+_MOST_PIXELS_KEPT = 700_000
+# A second model may get a reduced JPEG that is this share of its size, within the fidelity gate.
+_SECOND_SHARE = 3 / 4
+
+LazyPixels = Callable[[], NDArray[np.uint8]]
 
 
 class Place(NamedTuple):
@@ -37,48 +38,66 @@ class View(NamedTuple):
     pixels: NDArray[np.uint8]
     """(H, W, 3), at one of the model's sizes."""
     place: Place
-
-
-_FIRST = Place()
+    for_second: LazyPixels | None = None
+    """The same part of the frame for a second model. It stays valid once the source has gone."""
 
 
 def read_views(
-    source: Source, description: Description, memory: Reservation | None = None
+    source: Source,
+    description: Description,
+    memory: Reservation | None = None,
+    second: Description | None = None,
 ) -> Generator[View, None, None]:
-    """Each frame whole, and then its tiles, lazily. The first frame chooses the size for all."""
-    size, count = None, 0
-    with closing(frames_for(source, description, memory)) as found:
+    """Each frame whole, and then its panels, lazily. The first frame chooses the size for all."""
+    size, count, side = None, 0, least_side(description)
+    if side and second:
+        side = max(side, math.floor(_SECOND_SHARE * max(map(max, second.sizes))))
+    with closing(read_frames(source, side, memory)) as found:
         for frame in found:
             size = size or _size_for(frame.whole, description)
-            pixels = resize(frame, size, description, frame.reduced_box)
-            boxes = find_panels(frame, pixels)
+            whole = resize(frame, size, description, frame.reduced_box)
+            yield View(whole, Place(frame.position), _kept(frame, frame.whole, second))
+            boxes = find_panels(frame, whole)
+            if (finer := _fine_enough(frame, boxes, side)) is not frame:
+                finer_boxes = [_mapped(box, frame.whole, finer.whole) for box in boxes]
+                boxes = find_panels(finer, whole) or finer_boxes
             if (count := count + 1 + len(boxes)) > MAX_VIEWS:
                 cause = f"the limit is {MAX_VIEWS:,} tiles in all its frames"
                 raise PictureError(f"the picture is too long to judge: {cause}")
-            yield View(pixels, Place(frame.position))
             for box in boxes:
-                place = Place(frame.position, _mapped(box, frame.whole, (0, 0, *frame.size)))
-                yield View(resize(frame, size, description, box), place)
+                place = Place(frame.position, _mapped(box, finer.whole, (0, 0, *frame.size)))
+                yield View(resize(finer, size, description, box), place, _kept(finer, box, second))
 
 
-def read_view(source: Source, description: Description, place: Place = _FIRST) -> NDArray[np.uint8]:
-    """One view's pixels, for any model. By default it is the whole first frame."""
-    with closing(frames_for(source, description)) as found:
-        frame = next(one for one in found if one.position.number == place.position.number)
-        box = _mapped(place.box, (0, 0, *frame.size), frame.whole) if place.box else None
-        size = _size_for(box or frame.whole, description)
-        return resize(frame, size, description, box or frame.reduced_box)
+def read_view(source: Source, description: Description) -> NDArray[np.uint8]:
+    """The whole first frame's pixels."""
+    with closing(read_frames(source, least_side(description))) as found:
+        frame = next(found)
+        return resize(frame, _size_for(frame.whole, description), description, frame.reduced_box)
 
 
-def frames_for(
-    source: Source, description: Description, memory: Reservation | None = None
-) -> Generator[Frame, None, None]:
-    """Reduced as far as this model allows."""
-    if description.precision == "fp32":
-        return read_frames(source, None, memory)
-    side = max(map(max, description.sizes))
-    # Pillow has no Mitchell filter (see `resize`), so it stops while the blur is negligible.
-    return read_frames(source, side if _HAS_SIMD_RESIZE else 3 * side, memory)
+def _fine_enough(frame: Frame, boxes: list[Box], side: int | None) -> Frame:
+    """Reduced decoding leaves enough pixels for the whole frame, but not for a panel of it."""
+    if not (frame.finer and boxes and side):
+        return frame
+    shortest = min(min(right - left, bottom - top) for left, top, right, bottom in boxes)
+    if shortest >= side:
+        return frame
+    return frame.finer(math.ceil(min(frame.image.size) * side / shortest))
+
+
+def _kept(frame: Frame, box: Box, second: Description | None) -> LazyPixels | None:
+    if second is None:
+        return None
+    size = _size_for(box, second)
+    if (box[2] - box[0]) * (box[3] - box[1]) > _MOST_PIXELS_KEPT:
+        pixels = resize(frame, size, second, box)
+        return lambda: pixels
+    left, top = math.floor(box[0]), math.floor(box[1])
+    image = frame.image.crop((left, top, math.ceil(box[2]), math.ceil(box[3])))
+    copy = frame._replace(image=image, finer=None)
+    inner = (box[0] - left, box[1] - top, box[2] - left, box[3] - top)
+    return lambda: resize(copy, size, second, inner)
 
 
 def _size_for(box: Box, description: Description) -> Size:
@@ -91,27 +110,3 @@ def _mapped(box: Box, old: Box, new: Box) -> Box:
     left, right = np.interp(box[::2], old[::2], new[::2]).tolist()
     top, bottom = np.interp(box[1::2], old[1::2], new[1::2]).tolist()
     return left, top, right, bottom
-
-
-def squash(image: Image.Image, to: Size, box: Box | None = None) -> NDArray[np.uint8]:
-    return np.asarray(image.resize((to.width, to.height), Image.Resampling.BILINEAR, box))
-
-
-def resize(frame: Frame, to: Size, description: Description, box: Box | None) -> NDArray[np.uint8]:
-    """(H, W, 3) pixels, squashed with the antialiased bilinear filter or to the same effect."""
-    size = (to.width, to.height)
-    if frame.image.size == size and not box:
-        return np.asarray(frame.image)
-    if description.precision == "fp32" or not _HAS_SIMD_RESIZE:
-        return squash(frame.image, to, box)
-
-    from cykooz_resizer import CropBox, FilterType, ResizeAlg, ResizeOptions, Resizer
-
-    # Reduced decoding has averaged pixels once already. Bilinear on top of that blurs enough
-    # to fail the fidelity gate; the narrower Mitchell filter adds about the missing amount.
-    kernel = FilterType.mitchell if frame.reduced_box else FilterType.bilinear
-    crop = box and CropBox(box[0], box[1], box[2] - box[0], box[3] - box[1])
-    resized = Image.new("RGB", size)
-    options = ResizeOptions(resize_alg=ResizeAlg.convolution(kernel), crop_box=crop)
-    Resizer().resize_pil(frame.image, resized, options)
-    return np.asarray(resized)

@@ -73,7 +73,7 @@ class Description:
         scored = {*self.explicit_labels, *self.suggestive_labels}
         if not self.explicit_labels or not scored <= set(self.labels):
             raise ValueError("the explicit and suggestive labels must be among its labels")
-        if self.resize not in ("squash-bilinear", "aspect-bilinear"):
+        if self.resize not in ("squash-bilinear", "squash-bicubic", "aspect-bilinear"):
             raise ValueError(f"unknown resize rule {self.resize!r}")
         if set(self.thresholds) != {"relaxed", "balanced", "strict"}:
             raise ValueError("it needs a threshold for each strictness")
@@ -86,7 +86,7 @@ class Description:
     @cached_property
     def sizes(self) -> tuple[Size, ...]:
         """The few sizes that pictures are brought to, all of about the same area."""
-        if self.resize == "squash-bilinear":
+        if self.resize.startswith("squash"):
             return (Size(self.height, self.width),)
 
         def side(ratio: float) -> int:
@@ -128,4 +128,5 @@ def _from_version_1(
     thresholds = dict(explicit_thresholds)
     if fields["suggestive_labels"]:
         thresholds["strict"] = min(thresholds["strict"], suggestive_threshold)
-    return fields | {"thresholds": thresholds}
+    is_default = fields["name"] == "mlff-mobilenetv2-1.4"
+    return fields | {"thresholds": thresholds, "takes_second_opinion": is_default}

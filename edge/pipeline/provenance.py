@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from edge.backends import Backend
+from edge.backends.second import SecondBackend
 from edge.errors import PictureError
 from edge.media.failures import as_picture_errors
 from edge.media.limits import MAX_BYTES
@@ -31,11 +32,14 @@ class ScannedFile(os.PathLike[str]):
         return self.path
 
 
-def model_id(backend: Backend, covert_file: str, policy: Policy) -> str:
+def model_id(
+    backend: Backend, second: SecondBackend | None, covert_file: str, policy: Policy
+) -> str:
     """The same for classifiers that give each picture the same scores."""
     # Where suggestive pictures pass, the threshold affects which view's scores are given.
     threshold = None if policy.flags_suggestive else policy.threshold
-    digest = hashlib.sha256(repr((VERSION, backend.description, covert_file, threshold)).encode())
+    facts = (VERSION, backend.description, covert_file, threshold)
+    digest = hashlib.sha256(repr((facts, second and (second.description, second.digest))).encode())
     digest.update(backend.content)
     return digest.hexdigest()[:16]
 

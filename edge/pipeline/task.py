@@ -9,7 +9,7 @@ from edge.errors import PictureError
 from edge.media.limits import NO_MEMORY
 from edge.media.memory import Reservation
 from edge.media.sources import Source, path_of
-from edge.media.views import View, read_views
+from edge.media.views import View
 from edge.pipeline.aggregate import Aggregate, aggregate
 from edge.pipeline.fingerprint import Fingerprinter
 from edge.pipeline.provenance import ScannedFile, watch
@@ -29,6 +29,7 @@ class Pipeline:
     policy: Policy
     model_id: Callable[[], str]
     covert_off: str | None = None
+    second_opinion_off: str | None = None
     explain: bool = False
     fingerprinter: Fingerprinter | None = None
 
@@ -43,7 +44,7 @@ class Pipeline:
             try:
                 core.check_wanted()
                 provenance = self._watch(source)
-                with closing(read_views(source, self.scorer.backend.description, memory)) as views:
+                with closing(self.scorer.read_views(source, memory)) as views:
                     for view in views:
                         progress.add(view)
                 made_from = provenance()
@@ -99,7 +100,7 @@ class _Progress:
         assert worst is not None
         if pipeline.explain and pipeline.scorer.covert and worst.covert:
             explanation = pipeline.scorer.covert.explain(worst.covert.descriptors)
-        scores = worst.scores
+        scores, box = worst.scores, worst.deciding.place.box
         return Result(
             path,
             *pipeline.policy.decide(scores),
@@ -109,6 +110,9 @@ class _Progress:
             classes=worst.deciding.classes,
             provenance=provenance,
             fingerprint=self._fingerprint() if self._fingerprint else None,
+            decided_by=worst.deciding.decided_by,
+            region=box and (round(box[0]), round(box[1]), round(box[2]), round(box[3])),
+            second_opinion_off=pipeline.second_opinion_off,
         )
 
     def _collect(self) -> None:

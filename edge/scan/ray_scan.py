@@ -57,9 +57,10 @@ class RayClassifier:
         # This also finds a wrong option, and fetches the weights, before many workers all do.
         describe = ray.remote(max_calls=1, **self._needs)(_describe)
         try:
-            self.policy, self.covert_off, self._model_id = ray.get(describe.remote(self._options))
+            facts = ray.get(describe.remote(self._options))
         except ray.exceptions.RayError as error:
             raise _as_ours(error) from error
+        self.policy, self.covert_off, self.second_opinion_off, self._model_id = facts
 
     def model_id(self) -> str:
         return str(self._model_id)
@@ -114,9 +115,14 @@ def _classifier(options: Options) -> Classifier:
     return Classifier(options)
 
 
-def _describe(options: Options) -> tuple[Policy, str | None, str]:
+def _describe(options: Options) -> tuple[Policy, str | None, str | None, str]:
     classifier = _classifier(options)
-    return classifier.policy, classifier.covert_off, classifier.model_id()
+    return (
+        classifier.policy,
+        classifier.covert_off,
+        classifier.second_opinion_off,
+        classifier.model_id(),
+    )
 
 
 def _configure() -> None:

@@ -17,8 +17,9 @@ Writer = Callable[[Record], None]
 # Programs may read the columns by their places, so a new one goes at the end.
 CSV_COLUMNS = (
     *("path", "status", "verdict", "flagged", "explicit", "suggestive", "error", "covert"),
-    *("nsfw", "classes", "format_version", "model", "sha256", "stat"),
+    *("nsfw", "classes", "format_version", "model", "sha256", "stat", "decided_by", "region"),
 )
+_AS_JSON = ("classes", "region")
 _PROVENANCE = ("model", "sha256", "stat")
 
 
@@ -50,9 +51,7 @@ def _to_cells(record: Record) -> dict[str, Any]:
     if path != "-" and normalize("NFKC", path).lstrip().startswith(("=", "+", "-", "@")):
         cells["path"] = f"./{path}"
     cells["flagged"] = json.dumps(record["flagged"])
-    if "classes" in record:
-        cells["classes"] = json.dumps(record["classes"])
-    return cells
+    return cells | {name: json.dumps(record[name]) for name in _AS_JSON if name in record}
 
 
 def from_cells(cells: Mapping[str, str]) -> Record:
@@ -65,8 +64,9 @@ def from_cells(cells: Mapping[str, str]) -> Record:
     record["scores"] = {
         name: float(cells[name]) if cells.get(name) else None for name in SCORE_NAMES
     }
-    if cells.get("classes"):
-        record["classes"] = json.loads(cells["classes"])
+    record |= {name: json.loads(cells[name]) for name in _AS_JSON if cells.get(name)}
+    if cells.get("decided_by"):
+        record["decided_by"] = cells["decided_by"]
     if cells.get("format_version"):
         record["format_version"] = int(cells["format_version"])
         record["provenance"] = {name: cells[name] for name in _PROVENANCE}

@@ -1,18 +1,24 @@
 """`edge-export`. What needs onnx or TensorRT is imported late: one is slow, and one optional."""
 
 import warnings
-from contextlib import closing
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
 from edge.backends import load_engine
-from edge.backends.tensorrt import record_path
+from edge.backends.tensorrt import Plan, record_path, second_path
 from edge.errors import ModelError
 from edge.files import write_whole
 from edge.models.default import default_model
-from edge.terminal import App, WeightsOption
+from edge.terminal import (
+    App,
+    NoSecondOpinionOption,
+    SecondOpinionOption,
+    WeightsOption,
+    second_opinion_choice,
+)
 from export.cli import arguments
 from export.engine.profiles import choose_profiles, parse_shape
 from export.files import check_writable, writing
@@ -107,22 +113,29 @@ def engine(
     verify: Annotated[
         bool, typer.Option(help="Check the plan on the GPU, if there is one.")
     ] = True,
+    second_opinion: SecondOpinionOption = None,
+    no_second_opinion: NoSecondOpinionOption = False,
     weights: WeightsOption = None,
 ) -> None:
     """Build a TensorRT plan for this machine's GPU. Its description goes beside it."""
     shapes = parse_shape("--min", low), parse_shape("--opt", opt), parse_shape("--max", high)
-    _check_output(output, model)
-    from export.convert.source import SourceModel
-    from export.engine.make import make_plan
+    asked = second_opinion_choice(second_opinion, no_second_opinion)
+    _check_output(output, [model, second_opinion])
+    from export.convert.source import SourceModel, second_source
+    from export.engine.make import make_plans
 
     source = SourceModel(model, weights)
     precision = precision or ("int8" if source.description.precision == "int8" else "fp16")
     profiles = choose_profiles(source.description, *shapes)
-    plan = make_plan(source, precision, profiles, calibrate, verify)
+    second = second_source(asked, source.description, weights)
+    plan, *seconds = make_plans(source, second, precision, profiles, calibrate, verify)
     with writing(output):
-        plan.save(output)
+        plan.save(output, *seconds)
     facts = f"{precision}, {len(plan.content) / 1e6:.1f} MB, {profiles[0].min} to {profiles[0].max}"
     typer.echo(f"Wrote {output} ({facts}) and {record_path(output)}")
+    for one in seconds:
+        facts = f"{one.description.precision}, {len(one.content) / 1e6:.1f} MB"
+        typer.echo(f"Wrote {second_path(output)} (its second opinion, {facts})")
 
 
 @app.command("verify", epilog="Exit status: 0 nothing failed, 1 something did, 2 it cannot run.")
@@ -133,22 +146,31 @@ def verify_plan(
         Path | None,
         typer.Option(metavar="FILE", help="Its float model, if it was not built from there."),
     ] = None,
+    second_opinion: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The same for its second opinion.")
+    ] = None,
     weights: WeightsOption = None,
 ) -> None:
     """Compare an engine on this machine's GPU with the float model on its CPU."""
-    with closing(load_engine(plan)) as backend:
-        from export.engine.verify import source_of, verify_engine
+    with ExitStack() as stack:
+        engine = stack.enter_context(closing(load_engine(plan)))
+        from export.engine.verify import EngineAndSource, source_of, verify_engines
 
-        source = source_of(backend, model, weights)
-        passed = verify_engine(backend, source, source.photos(photos))
+        first, second = EngineAndSource(engine, source_of(engine, model, weights)), None
+        if Plan.second_record(plan):
+            engine = stack.enter_context(closing(load_engine(plan, second=True)))
+            second = EngineAndSource(
+                engine, source_of(engine, second_opinion, weights, "--second-opinion")
+            )
+        passed = verify_engines(first, second, first.source.photos(photos))
     raise typer.Exit(0 if passed else 1)
 
 
-def _check_output(output: Path, model: Path | None) -> None:
+def _check_output(output: Path, models: list[Path | None]) -> None:
     """Checked first, since a build may take minutes."""
-    if output.suffix.lower() == ".onnx" or (model and output.resolve() == model.resolve()):
+    if output.suffix.lower() == ".onnx" or output.resolve() in [m.resolve() for m in models if m]:
         raise ValueError(f"-o {output} names a model; a plan needs a name such as model.plan")
-    for path in (output, record_path(output)):
+    for path in (output, record_path(output), second_path(output)):
         if path.is_dir():
             raise ModelError(f"cannot write {path}: it is a folder")
     check_writable(output)

@@ -1,5 +1,6 @@
 """The model that an engine starts from, and the graph that TensorRT gets for each precision."""
 
+import copy
 import dataclasses
 from pathlib import Path
 from typing import Literal, cast
@@ -9,10 +10,16 @@ from google.protobuf.message import DecodeError
 
 from edge.backends import OnnxRuntimeBackend
 from edge.errors import ModelError
-from edge.models import METADATA_KEY
-from edge.models.default import CALIBRATION, DIGEST, default_model
-from edge.models.graph import description_of, weights_digest
-from edge.models.int8 import Calibration
+from edge.models import METADATA_KEY, OUTPUTS, Description
+from edge.models.default import (
+    CALIBRATION,
+    INCEPTION,
+    PRETRAINED,
+    default_model,
+    default_second_opinion,
+)
+from edge.models.graph import description_of, rewritten, weights_digest
+from edge.models.int8 import Calibration, quantise
 from export.quantise.calibration import measure
 from export.quantise.half import to_half
 from export.quantise.symmetric import to_symmetric_int8
@@ -84,12 +91,12 @@ class SourceModel:
 
     def _as_default(self, weights: Path | None) -> onnx.ModelProto | None:
         """The default model in float under this file's description, if the file is a form of it."""
-        if self.digest != DIGEST:
+        if self.description.name != PRETRAINED.name:
             return None
         # The digest omits biases, and is only metadata in FP16 and INT8, so compare the values.
-        default, own = SourceModel(None, weights), self.description.precision
+        default, own = packaged(self.digest, self.description, weights), self.description.precision
         if self._is_for_cpu:
-            same_form = onnx.load_from_string(default_model("int8", weights))
+            same_form = quantise(default.reference, Calibration.load(CALIBRATION))
         else:
             same_form = default.graph(cast(Precision, own))
         if _values(same_form) != _values(self._model):
@@ -99,12 +106,46 @@ class SourceModel:
         return default.reference
 
     def _shipped_ranges(self) -> Calibration:
-        if not self.is_default:
+        if not (self.is_default or self.description.base == PRETRAINED):
             raise ModelError(
                 f"int8 needs the ranges of {self.path}'s activations; add --calibrate PHOTOS, "
                 "a folder of a few hundred pictures like those that it will judge"
             )
         return Calibration.load(CALIBRATION)
+
+
+def packaged(digest: str, description: Description, weights: Path | None) -> SourceModel:
+    """The one of the package's networks that a plan without a source file was built from."""
+    if description.name == INCEPTION.name:
+        return _inception(weights)
+    default = SourceModel(None, weights)
+    if digest == PRETRAINED.weights:
+        return SourceModel(None, model=without_fusion_head(default.reference))
+    return default
+
+
+def second_source(
+    asked: bool | Path, first: Description, weights: Path | None
+) -> SourceModel | None:
+    if isinstance(asked, Path):
+        return SourceModel(asked, weights)
+    return _inception(weights) if asked and first.takes_second_opinion else None
+
+
+def without_fusion_head(default: onnx.ModelProto) -> onnx.ModelProto:
+    """The pretrained network alone, as files and plans without the trained head hold it."""
+    model = copy.deepcopy(default)
+    nodes = model.graph.node
+    logits = next(node.output[0] for node in nodes if "classifier.weight" in node.input)
+    next(node for node in nodes if OUTPUTS[0] in node.output).input[0] = logits
+    result = rewritten(model, "fp32", nodes, [])
+    onnx.helper.set_model_props(result, {METADATA_KEY: description_of(model).to_json()})
+    return result
+
+
+def _inception(weights: Path | None) -> SourceModel:
+    content = default_second_opinion("fp32", weights)()
+    return SourceModel(None, model=onnx.load_from_string(content))
 
 
 def _values(model: onnx.ModelProto) -> set[bytes]:

@@ -5,28 +5,45 @@ import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
+from typing import NamedTuple, cast
 
-from edge.backends.tensorrt import Plan, Profile, open_device
+from edge.backends.tensorrt import Built, Plan, Profile, open_device
 from edge.backends.tensorrt.backend import TensorRtBackend
 from edge.backends.tensorrt.library import IS_RTX, built_here
 from edge.errors import ModelError
 from export.convert.checked import checked_graph
 from export.convert.source import Precision, SourceModel
 from export.engine.build import build_plan
-from export.engine.verify import verify_engine
+from export.engine.profiles import second_profile
+from export.engine.verify import EngineAndSource, verify_engines
+from export.verify.photo_set import PhotoSet
 
 _AMPERE = (8, 0)
 _UNWRITTEN = "so nothing was written (--no-verify writes it all the same)"
 
 
-def make_plan(
+class _Job(NamedTuple):
+    source: SourceModel
+    precision: Precision
+    profiles: tuple[Profile, ...]
+    photos: PhotoSet | None
+
+    def build(self, graph: bytes, built: Built) -> Plan:
+        source, content = self.source, build_plan(graph, self.profiles, built)
+        description = dataclasses.replace(source.description, precision=self.precision)
+        origin = None if source.path is None else str(source.path.absolute())
+        return Plan(content, description, source.digest, origin, self.profiles, built)
+
+
+def make_plans(
     source: SourceModel,
+    second: SourceModel | None,
     precision: Precision,
     profiles: Sequence[Profile],
     folder: Path | None,
     verify: bool,
-) -> Plan:
-    """`folder` holds photos, to calibrate INT8 and for the fidelity gate."""
+) -> list[Plan]:
+    """The model's and its `second` opinion's. `folder` holds photos, for INT8 and the gate."""
     with ExitStack() as stack:
         device, unverified = None, None if verify else "--no-verify was given"
         try:
@@ -42,28 +59,37 @@ def make_plan(
             )
         _warn_of_resizing(source, profiles[0])
         photos = source.photos(folder)
-        graph = checked_graph(source, precision, photos)
+        jobs = [_Job(source, precision, tuple(profiles), photos)]
+        if second:
+            own = second.description
+            form = (
+                ("fp32" if precision == "fp32" else "fp16") if second.has_float else own.precision
+            )
+            jobs.append(_Job(second, cast(Precision, form), (second_profile(own),), None))
+        graphs = [checked_graph(job.source, job.precision, job.photos) for job in jobs]
         built = built_here(device.name if device else None)
         wait = "" if IS_RTX else " The first time takes minutes."
-        print(f"Building the {precision} engine with {built.library}.{wait}", file=sys.stderr)
-        content = build_plan(graph, profiles, built)
+        what = f"the {precision} engine{' and its second opinion' if second else ''}"
+        print(f"Building {what} with {built.library}.{wait}", file=sys.stderr)
+        plans = [job.build(graph, built) for job, graph in zip(jobs, graphs, strict=True)]
 
-    description = dataclasses.replace(source.description, precision=precision)
-    origin = None if source.path is None else str(source.path.absolute())
-    plan = Plan(content, description, source.digest, origin, tuple(profiles), built)
     if unverified:
         advice = "Run `edge-export verify` on it, on the GPU."
         print(f"The plan has not been run: {unverified}. {advice}", file=sys.stderr)
-        return plan
+        return plans
     try:
-        with closing(TensorRtBackend(plan)) as engine:
-            passed = verify_engine(engine, source, photos)
+        with ExitStack() as stack:
+            engines = [
+                EngineAndSource(stack.enter_context(closing(TensorRtBackend(plan))), job.source)
+                for plan, job in zip(plans, jobs, strict=True)
+            ]
+            passed = verify_engines(engines[0], engines[1] if second else None, photos)
     except ModelError as error:
         raise ModelError(f"the new plan does not run, {_UNWRITTEN}: {error}") from error
     if not passed:
         cure = "another version of TensorRT" if precision == "fp32" else "a higher --precision"
         raise ModelError(f"the new plan is wrong, {_UNWRITTEN}; try {cure}")
-    return plan
+    return plans
 
 
 def _warn_of_resizing(source: SourceModel, whole: Profile) -> None:

@@ -7,7 +7,7 @@ from edge.backends.tensorrt import Profile, Shape
 from edge.models import MIN_SIDE, Description, Size
 from edge.pipeline import THUMBNAIL_SIDE
 
-_BATCH = 8
+_BATCH, _SECOND_BATCH = 8, 2
 # TensorRT counts a tensor's values in 31 bits, and the widest map has 36 for each pixel.
 _MAX_PIXELS = 50_000_000
 _MAX_BATCH = 1024
@@ -55,6 +55,14 @@ def choose_profiles(
     if not whole.takes(thumbnail := Size(THUMBNAIL_SIDE, THUMBNAIL_SIDE)):
         profiles.append(around([thumbnail]))
     return tuple(dict.fromkeys(profiles))
+
+
+def second_profile(description: Description) -> Profile:
+    """A second opinion runs only at its own sizes, and few pictures need it at once."""
+    shapes = [Shape(1, *size) for size in description.sizes]
+    return Profile(
+        _each(min, *shapes), shapes[0], _each(max, *shapes)._replace(batch=_SECOND_BATCH)
+    )
 
 
 def _each(choose: Callable[[tuple[int, ...]], int], *shapes: Shape) -> Shape:

@@ -3,17 +3,14 @@
 import torch
 
 from edge.models import Description
-from edge.models.default import SPEC, pretrained_tensors
+from edge.models.default import LABELS, PRETRAINED, SPEC, pretrained_tensors
+from edge.models.default import LICENCE as LICENCE
+from edge.models.default import THRESHOLDS as THRESHOLDS
 from export.data.label_map import LabelMap
 from export.network.mlff import MlffCnn
 from export.network.mobilenet import MobileNetV2
 
-LABEL_MAP = LabelMap(
-    ("drawing", "hentai", "neutral", "porn", "sexy"),
-    ("harmless", "explicit", "harmless", "explicit", "suggestive"),
-)
-THRESHOLDS = {"relaxed": 0.7, "balanced": 0.5, "strict": 0.3}
-LICENCE = "MIT, Copyright (c) 2019 Infinite Red, Inc."
+LABEL_MAP = LabelMap(LABELS, ("harmless", "explicit", "harmless", "explicit", "suggestive"))
 
 
 def default_network(package: bytes) -> MlffCnn:
@@ -27,7 +24,7 @@ def default_network(package: bytes) -> MlffCnn:
 
 def default_description(network: MlffCnn) -> Description:
     return Description(
-        name="mlff-mobilenetv2-1.4",
+        name=PRETRAINED.name,
         precision="fp32",
         labels=LABEL_MAP.labels,
         explicit_labels=LABEL_MAP.named("explicit"),
@@ -39,4 +36,6 @@ def default_description(network: MlffCnn) -> Description:
         thresholds=THRESHOLDS,
         origin=f"MobileNetV2Mid from {SPEC} (Infinite Red, Gant Laborde); fusion head untrained",
         licence=LICENCE,
+        base=PRETRAINED,
+        takes_second_opinion=True,
     )

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from edge.backends import open_session
 from edge.models import INPUT
-from edge.models.int8 import Calibration, backbone_steps, quantise
+from edge.models.int8 import Calibration, after_relu6, backbone_steps, quantise
 from edge.parallel import usable_cores
 
 Pictures = Sequence[NDArray[np.uint8]]
@@ -29,12 +29,12 @@ def measure(model: onnx.ModelProto, pictures: Pictures) -> Calibration:
     names = [steps[0][0].input[0], *(result for _, result in steps)]
     # Other backbones than the default have further operators between their convolutions.
     names = list(dict.fromkeys(names + [node.input[0] for node, _ in steps]))
-    after_relu6 = {result for node, result in steps if result != node.output[0]}
+    bounded = after_relu6(model.graph)
     extremes = [[(m.min(), m.max()) for m in maps] for maps in _maps(model, names, pictures)]
     lows = np.percentile(np.array(extremes)[..., 0], 100 - _PERCENTILE, axis=0)
     highs = np.percentile(np.array(extremes)[..., 1], _PERCENTILE, axis=0)
     ranges = {
-        name: (0.0, 6.0) if name in after_relu6 else (min(float(low), 0), max(float(high), 0))
+        name: (0.0, 6.0) if name in bounded else (min(float(low), 0), max(float(high), 0))
         for name, low, high in zip(names, lows, highs, strict=True)
     }
 

@@ -10,7 +10,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from edge.models.graph import rewritten
 
-_BETWEEN_CONVOLUTIONS = ("Add", "Clip", "HardSwish", "MaxPool", "Relu")
+_BETWEEN_CONVOLUTIONS = ("Add", "AveragePool", "Clip", "Concat", "HardSwish", "MaxPool", "Relu")
 
 
 def to_half(model: onnx.ModelProto) -> onnx.ModelProto:

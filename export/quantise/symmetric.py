@@ -16,6 +16,7 @@ from edge.models.int8 import (
     MAX_PAIR_SUM,
     BackboneWriter,
     Calibration,
+    after_relu6,
     backbone_steps,
     pair_sums,
     round_weights,
@@ -43,6 +44,7 @@ class _QuantisedBackbone(BackboneWriter):
                 self._readers[name].append(node)
 
         steps = backbone_steps(graph)
+        self._bounded = after_relu6(graph)
         self._results = {node.output[0]: result for node, result in steps}
         self._quantised = {node.input[0] for node, _ in steps[1:] if node.op_type == "Conv"}
         self._centred = {result for node, result in steps if self._can_centre(node, result)}
@@ -53,7 +55,7 @@ class _QuantisedBackbone(BackboneWriter):
         """Only 1 x 1 convolutions can add the centre back: a larger one's padding would lack it."""
         return (
             node.op_type == "Conv"
-            and result != node.output[0]
+            and result in self._bounded
             and all(
                 reader.op_type == "Conv" and self._floats[reader.input[1]].dims[2:] == [1, 1]
                 for reader in self._readers[result]

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from PIL import Image, ImageOps
 
-from edge.backends import Backend
+from edge.backends import Backend, SecondBackend
 from edge.errors import EdgeVeilError, PictureError
-from edge.media import Source, open_image, read_view, read_views
+from edge.media import Source, open_image, read_view
 from edge.parallel import ordered_map, usable_cores
 from edge.pipeline import Scorer
 from edge.scan import list_files
@@ -45,18 +45,25 @@ class PhotoSet:
         step = math.ceil(len(files) / _MOST_TO_CALIBRATE)
         return [read_view(file, self._reference.description) for file in files[::step]]
 
-    def gate(self, candidate: Backend) -> Fidelity:
-        """With its shortcuts in decoding. Too few pictures are made up with flips and crops."""
-        before = [self._scores[file] for file in self._borderline]
-        after = _nsfw_scores(candidate, self._borderline)
-        if len(before) < MIN_PICTURES:
-            before += _nsfw_scores(self._reference, _copies(self._borderline))
-            after += _nsfw_scores(candidate, _copies(self._borderline))
+    def gate(self, candidate: Backend, seconds: tuple[Backend, Backend] | None = None) -> Fidelity:
+        """With its shortcuts in decoding. Too few pictures are made up with flips and crops.
+
+        `seconds` are the float second opinion and the candidate's.
+        """
+        exact, fast = Scorer(self._reference), Scorer(candidate)
+        if seconds:
+            exact.second, fast.second = map(SecondBackend.of, seconds)
+        known = [self._scores[file] for file in self._borderline]
+        before = _nsfw_scores(exact, self._borderline) if seconds else known
+        after = _nsfw_scores(fast, self._borderline)
+        if sum(score > BORDERLINE for score in before) < MIN_PICTURES:
+            before += _nsfw_scores(exact, _copies(self._borderline))
+            after += _nsfw_scores(fast, _copies(self._borderline))
         return measure_fidelity(before, after, candidate.description.thresholds["balanced"])
 
     def _score(self, file: str) -> float | None:
         try:
-            return _nsfw_score(self._reference, file)
+            return _nsfw_score(Scorer(self._reference), file)
         except PictureError:
             return None
 
@@ -74,12 +81,9 @@ def _copies(files: Iterable[str]) -> Iterator[Image.Image]:
     return (make(file) for file in files for make in (mirrored, cropped))
 
 
-def _nsfw_score(backend: Backend, source: Source) -> float:
-    scorer = Scorer(backend)
-    return max(
-        scorer.start([view])()[0].scores.nsfw for view in read_views(source, backend.description)
-    )
+def _nsfw_score(scorer: Scorer, source: Source) -> float:
+    return max(scorer.start([view])()[0].scores.nsfw for view in scorer.read_views(source))
 
 
-def _nsfw_scores(backend: Backend, sources: Iterable[Source]) -> list[float]:
-    return list(ordered_map(lambda one: _nsfw_score(backend, one), sources, usable_cores()))
+def _nsfw_scores(scorer: Scorer, sources: Iterable[Source]) -> list[float]:
+    return list(ordered_map(lambda one: _nsfw_score(scorer, one), sources, usable_cores()))

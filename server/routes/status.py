@@ -24,6 +24,8 @@ def status_routes(classifier: Classifier, needs_token: bool) -> Blueprint:
         "covert_model": classifier.covert and classifier.covert.model.name,
         "covert_threshold": classifier.covert and classifier.policy.covert_threshold,
         "covert_off": classifier.covert_off,
+        "second_opinion": classifier.second and classifier.second.description.name,
+        "second_opinion_off": classifier.second_opinion_off,
     }
 
     @routes.get("/")

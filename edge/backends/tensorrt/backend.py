@@ -10,7 +10,7 @@ from edge.backends.interface import LevelReader, Outputs, Pending
 from edge.backends.tensorrt.plan import Plan
 from edge.backends.tensorrt.profiles import Profile, profile_for
 from edge.backends.tensorrt.thread import GpuThread
-from edge.media.views import squash
+from edge.media.resizing import squash
 from edge.models.description import Size
 
 

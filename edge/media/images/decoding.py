@@ -1,17 +1,20 @@
 """From an image file to its frames."""
 
+import math
 from collections.abc import Generator
 from contextlib import closing
 from functools import partial
-from itertools import count
+from itertools import count, islice
 
 from PIL import Image
 
+from edge.media.failures import as_picture_errors
 from edge.media.frame import Frame, Position
 from edge.media.images.appearance import on_pages, upright, upright_size
-from edge.media.images.opening import Openable, opened
+from edge.media.images.opening import Openable, opened, reopen_jpeg
 from edge.media.images.reducing import band_factor, decode_reduced, in_bands
 from edge.media.images.sampling import chosen_frames
+from edge.media.images.strict import strict_decoding
 from edge.media.limits import TimeBudget
 from edge.media.memory import Reservation
 
@@ -30,17 +33,34 @@ def image_frames(
     budget, indices = TimeBudget(), count()
     with closing(opened(source, budget, memory)) as images:
         for image in images:
-            stored_size, stored_pixels = image.size, image.width * image.height
-            ample = _AMPLE_SIDE if stored_pixels > _HUGE_PIXELS else None
+            ample = _AMPLE_SIDE if image.width * image.height > _HUGE_PIXELS else None
             side = None if full_size else reduce_to or ample
-            box = decode_reduced(image, side) if side and image is not source else None
-            side = None if box else side
-            reserve = partial(_reserve, memory, image, stored_pixels, side)
-            with closing(chosen_frames(image, budget, reserve)) as chosen:
-                for frame, page, time in chosen:
-                    size = upright_size(stored_size if box else frame.size, frame)
-                    for shown in on_pages(upright(in_bands(frame, side), frame), frame):
-                        yield Frame(shown, size, Position(next(indices), page, time), box)
+            with closing(_frames(image, side, image is not source, budget, memory)) as frames:
+                for frame in frames:
+                    yield frame._replace(position=frame.position._replace(number=next(indices)))
+
+
+def _frames(
+    image: Image.Image, side: int | None, is_ours: bool, budget: TimeBudget, memory: Reservation
+) -> Generator[Frame, None, None]:
+    stored_size, file = image.size, getattr(image, "fp", None)
+    box = decode_reduced(image, side) if side and is_ours else None
+    side = None if box else side
+
+    def finer(rendering: int, side: int) -> Frame:
+        assert file is not None
+        with strict_decoding(), as_picture_errors():
+            again = reopen_jpeg(file, budget)
+            frames = _frames(again, min(side, _AMPLE_SIDE), True, budget, memory)
+            return next(islice(frames, rendering, None))
+
+    reserve = partial(_reserve, memory, image, math.prod(stored_size), side)
+    with closing(chosen_frames(image, budget, reserve)) as chosen:
+        for frame, page, time in chosen:
+            size = upright_size(stored_size if box else frame.size, frame)
+            for index, shown in enumerate(on_pages(upright(in_bands(frame, side), frame), frame)):
+                again = partial(finer, index) if box else None
+                yield Frame(shown, size, Position(page=page, time=time), box, again)
 
 
 def _reserve(

@@ -66,6 +66,12 @@ def opened(
         yield from _opened(file, known_format(file), budget, memory, depth=0)
 
 
+def reopen_jpeg(file: WatchedFile, budget: TimeBudget) -> Image.Image:
+    """A decoded JPEG cannot be asked for another scale."""
+    file.seek(0)
+    return _open_with_pillow(file, "JPEG", budget)
+
+
 def known_format(file: WatchedFile) -> str:
     """Raises `PictureError` for a file that need not be read any further."""
     if (format := _format_of(file)) is None:

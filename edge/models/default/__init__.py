@@ -1,18 +1,24 @@
-"""The default model, made on the user's machine from a shipped graph and fetched weights."""
+"""The default model and its second opinion, made on the user's machine from fetched weights."""
 
-from edge.models.default.cache import cached_package, default_model
+from edge.models.default.cache import cached_package, default_model, default_second_opinion
+from edge.models.default.facts import INCEPTION, LABELS, LICENCE, PRETRAINED, THRESHOLDS
 from edge.models.default.package import SPEC, read_package
-from edge.models.default.shipped import CALIBRATION, GRAPH
-from edge.models.default.weights import DIGEST, PRETRAINED, pretrained_tensors
+from edge.models.default.shipped import CALIBRATION, GRAPH, INCEPTION_CALIBRATION
+from edge.models.default.weights import pretrained_tensors
 
 __all__ = [
     "CALIBRATION",
-    "DIGEST",
     "GRAPH",
+    "INCEPTION",
+    "INCEPTION_CALIBRATION",
+    "LABELS",
+    "LICENCE",
     "PRETRAINED",
     "SPEC",
+    "THRESHOLDS",
     "cached_package",
     "default_model",
+    "default_second_opinion",
     "pretrained_tensors",
     "read_package",
 ]

@@ -4,3 +4,4 @@ from pathlib import Path
 
 GRAPH = Path(__file__).with_name("graph.onnx")
 CALIBRATION = Path(__file__).with_name("calibration.npz")
+INCEPTION_CALIBRATION = Path(__file__).with_name("inception-calibration.npz")

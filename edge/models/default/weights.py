@@ -1,53 +1,21 @@
-"""Reading MobileNetV2Mid's tensors out of the package, without running its JavaScript.
+"""MobileNetV2Mid's tensors, as `export.network` has them."""
 
-The package's hash is pinned, so patterns that fit this one release are enough.
-"""
-
-import base64
-import io
-import math
 import re
 
 import numpy as np
 from numpy.typing import NDArray
 
-from edge.models.description import Base
+from edge.models.default.tfjs import read_model
 
-# Their `weights_digest`, which identifies the default model without fetching it.
-DIGEST = "2baec25b37c234af45869f4d0bd40ee0d4e822aa5b8a232b008a4334b323b90c"
-PRETRAINED = Base("mlff-mobilenetv2-1.4", DIGEST)
-
-_FOLDER = "package/dist/models/mobilenet_v2_mid/"
-_SHARDS = ("group1-shard1of2.min.js", "group1-shard2of2.min.js")
-_MANIFEST_ENTRY = re.compile(
-    r'\{name:"([^"]+)",shape:\[([\d,]*)\],dtype:"float32",'
-    r'quantization:\{min:([^,]+),scale:([^,]+),dtype:"uint8"\}\}'
-)
 _CONVOLUTION = re.compile(r"MobilenetV2/(?:(Conv|Conv_1)|expanded_conv_?(\d*)/(\w+))/(\w+)$")
 
 
 def pretrained_tensors(package: bytes) -> dict[str, NDArray[np.float32]]:
     """The weights, under the names and in the layouts of `export.network`'s state dict."""
-    import tarfile  # Only a first run needs it.
-
-    with tarfile.open(fileobj=io.BytesIO(package)) as archive:
-        modules = {
-            member.name.removeprefix(_FOLDER): file.read().decode()
-            for member in archive
-            if member.name.startswith(_FOLDER) and (file := archive.extractfile(member))
-        }
-    stored = io.BytesIO()
-    for shard in _SHARDS:
-        stored.write(base64.b64decode(modules[shard].split('.exports="')[1].partition('"')[0]))
-    stored.seek(0)
-
     tensors = {}
-    for name, dims, low, scale in _MANIFEST_ENTRY.findall(modules["model.min.js"]):
-        shape = [int(size) for size in dims.split(",") if size]
-        codes = np.frombuffer(stored.read(math.prod(shape)), np.uint8).reshape(shape)
-        if shape:  # The two scalars only scale the input, which the network does itself.
-            values = codes * float(scale) + float(low)
-            key, axes = _destination(name, len(shape))
+    for name, values in read_model(package, "mobilenet_v2_mid").tensors.items():
+        if values.ndim:  # The two scalars only scale the input, which the network does itself.
+            key, axes = _destination(name, values.ndim)
             tensors[key] = np.ascontiguousarray(values.transpose(axes), np.float32)
     _drop_unread_stem_channels(tensors)
     return tensors

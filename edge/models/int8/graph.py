@@ -19,6 +19,9 @@ from edge.models.int8.rounding import round_weights, rounding_shift
 from edge.models.int8.writer import BackboneWriter
 
 _CONTRIB = "com.microsoft"
+# These move codes without arithmetic, so their inputs and their result must have one range.
+_MOVING = ("Concat", "MaxPool")
+_BETWEEN = ("Add", "AveragePool", *_MOVING)
 
 
 class _Coded(NamedTuple):
@@ -31,13 +34,17 @@ class _Coded(NamedTuple):
 
 
 def backbone_steps(graph: onnx.GraphProto) -> list[tuple[onnx.NodeProto, str]]:
-    """Each convolution and residual sum, with the name of its result after any ReLU6."""
-    clipped = {node.input[0]: node.output[0] for node in graph.node if node.op_type == "Clip"}
+    """Each convolution, and each sum, pool or join of steps, with its result after any ReLU."""
+    activated = {n.input[0]: n.output[0] for n in graph.node if n.op_type in ("Clip", "Relu")}
     steps: dict[str, onnx.NodeProto] = {}
     for node in graph.node:
-        if node.op_type == "Conv" or (node.op_type == "Add" and set(node.input) <= set(steps)):
-            steps[clipped.get(node.output[0], node.output[0])] = node
+        if node.op_type == "Conv" or (node.op_type in _BETWEEN and set(node.input) <= set(steps)):
+            steps[activated.get(node.output[0], node.output[0])] = node
     return [(node, result) for result, node in steps.items()]
+
+
+def after_relu6(graph: onnx.GraphProto) -> set[str]:
+    return {node.output[0] for node in graph.node if node.op_type == "Clip"}
 
 
 def quantise(
@@ -55,6 +62,21 @@ def quantise(
     return result
 
 
+def _shared_ranges(
+    steps: list[tuple[onnx.NodeProto, str]], calibration: Calibration
+) -> dict[str, tuple[float, float]]:
+    groups = {result: {result} for _, result in steps}
+    for node, result in steps:
+        if node.op_type in _MOVING:
+            joined = groups[result].union(*(groups[name] for name in node.input))
+            groups |= dict.fromkeys(joined, joined)
+    ends = {
+        name: [end for n in group for end in calibration.ranges[n]]
+        for name, group in groups.items()
+    }
+    return {name: (min(values), max(values)) for name, values in ends.items()}
+
+
 class _IntegerBackbone(BackboneWriter):
     """Integer nodes for the backbone, each followed by its result in float under the old name."""
 
@@ -64,15 +86,16 @@ class _IntegerBackbone(BackboneWriter):
         steps = backbone_steps(graph)
         self._pixels = self._four_channel_pixels()
         self.coded = {steps[0][0].input[0]: self._pixels}
+        ranges = _shared_ranges(steps, calibration)
         for node, result in steps:
-            low, high = calibration.ranges[result]
+            low, high = ranges[result]
             step = (high - low) / 255
-            # After a ReLU6 the range is 0 to 6, so saturating the codes applies the activation.
+            # The range is the activation's own, so saturating the codes applies a ReLU or ReLU6.
             coded = self.coded[result] = _Coded(f"{result}.codes", step, round(-low / step))
             if node.op_type == "Conv":
                 self.nodes.append(self._convolution(node, coded, calibration.offsets[result]))
             else:
-                self.nodes.append(self._sum(node, coded))
+                self.nodes.append(self._between(node, coded))
             self.nodes.append(helper.make_node("DequantizeLinear", self._operand(coded), [result]))
 
     def _four_channel_pixels(self) -> _Coded:
@@ -116,10 +139,18 @@ class _IntegerBackbone(BackboneWriter):
         convolution.attribute.extend(node.attribute)
         return convolution
 
-    def _sum(self, node: onnx.NodeProto, result: _Coded) -> onnx.NodeProto:
-        inputs = [name for term in node.input for name in self._operand(self.coded[term])]
-        inputs += self._operand(result)[1:]
-        return helper.make_node("QLinearAdd", inputs, [result.name], domain=_CONTRIB)
+    def _between(self, node: onnx.NodeProto, result: _Coded) -> onnx.NodeProto:
+        terms = [self.coded[name] for name in node.input]
+        if node.op_type in _MOVING:
+            twin = helper.make_node(node.op_type, [term.name for term in terms], [result.name])
+        else:
+            inputs = [name for term in terms for name in self._operand(term)]
+            inputs += self._operand(result)[1:]
+            twin = helper.make_node(
+                f"QLinear{node.op_type}", inputs, [result.name], domain=_CONTRIB
+            )
+        twin.attribute.extend(node.attribute)
+        return twin
 
     def _operand(self, coded: _Coded) -> list[str]:
         step, zero = self._constant(coded.step, np.float32), self._constant(coded.zero, np.uint8)

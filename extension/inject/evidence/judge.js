@@ -88,7 +88,7 @@ class Judge {
     }
     // Drawing it only to be refused would decode it for nothing.
     const withheld = !IN_FIREFOX && !files.isOwn(url) && image.crossOrigin === null;
-    const views = withheld ? null : viewsOf(image, size, inputs, true);
+    const views = withheld ? null : viewsOf(image, size, inputs);
     if (!views) return this.#foreign(image, inputs, signal);
     const verdict = await this.#send(views, signal);
     if (verdict.outcome === "waiting" || verdict.outcome === "unreadable") return verdict;
@@ -135,7 +135,7 @@ class Judge {
       if (verdict.outcome === "unreadable" && !Judge.#isAnimated(file.bytes)) {
         // The browser reads more than the server does.
         const copy = await loadImage(`data:${file.type};base64,${file.bytes.toBase64()}`, signal);
-        const views = copy && viewsOf(copy, await Judge.#sizeOf(copy), inputs, true);
+        const views = copy && viewsOf(copy, await Judge.#sizeOf(copy), inputs);
         if (views) verdict = await this.#send(views, signal);
       }
       return { ...verdict, passing };

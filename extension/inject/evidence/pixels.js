@@ -1,17 +1,15 @@
 /**
- * What `source` shows, as BMP files of the model's size: one, or if it has transparency, one on
- * white and one on black. Null if the page may not read it.
+ * What `source` shows, as BMP files: one, or if it has transparency, one on white and one on
+ * black. The server finds panels and resizes. Null if the page may not read it.
  * @param {Drawable} source
  * @param {Size} natural
  * @param {Size[]} inputs
- * @param {boolean} [tiled] Whether a very long picture's parts follow the whole.
  * @returns {Bytes[] | null}
  */
-function viewsOf(source, natural, inputs, tiled = false) {
-  const input = leastDistorting(natural, inputs);
-  const divisor = divisorFor(natural, input);
-  const width = Math.min(8192, Math.floor(natural.width / divisor));
-  const height = Math.min(8192, Math.floor(natural.height / divisor));
+function viewsOf(source, natural, inputs) {
+  const divisor = divisorFor(natural, inputs);
+  const width = Math.max(1, Math.floor(natural.width / divisor));
+  const height = Math.max(1, Math.floor(natural.height / divisor));
   const canvas = new OffscreenCanvas(width, height);
   try {
     const context = /** @type {OffscreenCanvasRenderingContext2D} */ (
@@ -22,12 +20,7 @@ function viewsOf(source, natural, inputs, tiled = false) {
     const { buffer } = context.getImageData(0, 0, width, height).data;
     // In Firefox the buffer is the page's, and reading it from here would be slow.
     const pixels = new Int32Array(IN_FIREFOX ? structuredClone(buffer) : buffer);
-    const whole = { pixels, size: { width, height } };
-    const upright = natural.height > natural.width;
-    const tiles = tiled ? tilesOf(natural, input) : [];
-    return [whole, ...tiles.map((tile) => cutTile(pixels, whole.size, tile, upright))].flatMap(
-      (part) => viewsOfPixels(part.pixels, part.size, input, divisor),
-    );
+    return viewsOfPixels(pixels, { width, height });
   } catch {
     return null;
   } finally {
@@ -50,10 +43,8 @@ async function viewsOfVideo(video, inputs) {
     const size = /** @type {DOMRectReadOnly} */ (frame.visibleRect);
     const pixels = new Int32Array(size.width * size.height);
     await frame.copyTo(pixels, { format: "RGBA" });
-    const input = leastDistorting(size, inputs);
-    const divisor = Math.min(16, divisorFor(size, input));
-    const reduced = averageBlocks(pixels, size, divisor);
-    return viewsOfPixels(reduced.pixels, reduced, input, divisor);
+    const reduced = averageBlocks(pixels, size, Math.min(16, divisorFor(size, inputs)));
+    return viewsOfPixels(reduced.pixels, reduced);
   } catch {
     return null;
   } finally {
@@ -62,35 +53,31 @@ async function viewsOfVideo(video, inputs) {
 }
 
 /**
- * The size that the server would choose for the picture's file.
+ * Exact halving is a plain average in every browser, whose other resizing fails the fidelity gate.
+ * It leaves half as much again as the model's size, for panels and the second opinion.
  * @param {Size} natural
  * @param {Size[]} inputs
  */
-function leastDistorting(natural, inputs) {
-  const distortion = (/** @type {Size} */ { width, height }) =>
-    Math.abs(Math.log((width * natural.height) / (height * natural.width)));
-  return inputs.reduce((best, input) => (distortion(input) < distortion(best) ? input : best));
-}
-
-/**
- * Exact halving is a plain average in every browser, and leaves the filter less to do.
- * @param {Size} natural
- * @param {Size} input
- */
-function divisorFor(natural, input) {
-  const excess = Math.min(natural.width / input.width, natural.height / input.height) / 1.5;
-  return 2 ** Math.max(0, Math.floor(Math.log2(excess)));
+function divisorFor({ width, height }, inputs) {
+  // Both files of a transparent picture must fit in one message.
+  const MOST_PIXELS = 6_000_000;
+  const LONGEST_CANVAS = 32_000;
+  const side = 1.5 * Math.max(...inputs.map((input) => Math.min(input.width, input.height)));
+  const spare = Math.floor(Math.log2(Math.min(width, height) / side));
+  const excess = Math.max(
+    Math.sqrt((width * height) / MOST_PIXELS),
+    Math.max(width, height) / LONGEST_CANVAS,
+  );
+  return 2 ** Math.max(0, spare, Math.ceil(Math.log2(excess)));
 }
 
 /**
  * @param {Int32Array} pixels
  * @param {Size} size
- * @param {Size} input
- * @param {number} divisor By which they have been reduced already.
  */
-function viewsOfPixels(pixels, size, input, divisor) {
+function viewsOfPixels(pixels, size) {
   const views = isOpaque(pixels) ? [pixels] : [onGrey(pixels, 255), onGrey(pixels, 0)];
-  return views.map((view) => asBmp(resample(view, size, input, divisor), input));
+  return views.map((view) => asBmp(view, size));
 }
 
 /** @param {Int32Array} pixels */
@@ -118,7 +105,7 @@ function onGrey(pixels, level) {
 const BMP_HEADER_BYTES = 54;
 
 /**
- * Compressing so small a picture would take longer than sending it.
+ * Compressing it would take longer than sending it.
  * @param {Int32Array} pixels
  * @param {Size} size
  */
@@ -145,5 +132,39 @@ function asBmp(pixels, { width, height }) {
 
 /** @param {Bytes} bmp */
 function isBlank(bmp) {
-  return bmp.subarray(BMP_HEADER_BYTES).every((byte) => byte === bmp[BMP_HEADER_BYTES]);
+  const row = 3 * new DataView(bmp.buffer).getInt32(18, true);
+  for (let start = BMP_HEADER_BYTES; start < bmp.length; start += (row + 3) & ~3) {
+    for (let at = start; at < start + row; at++)
+      if (bmp[at] !== bmp[BMP_HEADER_BYTES]) return false;
+  }
+  return true;
+}
+
+/**
+ * Two channels are summed at a time, in sixteen bits each.
+ * @param {Int32Array} source RGBA.
+ * @param {Size} from
+ * @param {number} side Of a block: a power of two, up to 16.
+ */
+function averageBlocks(source, from, side) {
+  const stride = from.width;
+  const width = Math.floor(stride / side);
+  const height = Math.floor(from.height / side);
+  const shift = 2 * Math.log2(side);
+  const half = ((side * side) >> 1) * 0x10001;
+  const pixels = new Int32Array(width * height);
+  for (let y = 0; y < height; y++) {
+    for (let x = 0; x < width; x++) {
+      let even = half;
+      let odd = half;
+      for (let row = y * side; row < (y + 1) * side; row++) {
+        for (let at = row * stride + x * side, end = at + side; at < end; at++) {
+          even = (even + (source[at] & 0xff00ff)) | 0;
+          odd = (odd + ((source[at] >> 8) & 0xff00ff)) | 0;
+        }
+      }
+      pixels[y * width + x] = ((even >>> shift) & 0xff00ff) | (((odd >>> shift) & 0xff00ff) << 8);
+    }
+  }
+  return { pixels, width, height };
 }

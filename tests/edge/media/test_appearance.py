@@ -53,7 +53,7 @@ def test_reduced_decoding_keeps_the_picture_in_place(
     orientation, simd, classifier, reference, monkeypatch
 ):
     if not simd:
-        monkeypatch.setattr("edge.media.views._HAS_SIMD_RESIZE", False)
+        monkeypatch.setattr("edge.media.resizing._HAS_SIMD_RESIZE", False)
     # One pixel over a multiple of eight leaves the largest part pixel.
     file = turned(photo().resize((1801, 1809)), orientation, "JPEG", quality=95)
     assert next(read_frames(file, 224)).image.size == (226, 227)

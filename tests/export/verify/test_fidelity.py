@@ -53,6 +53,6 @@ def test_the_defaults_pass_the_gate(known, reference, classifier, copies, monkey
     result = measure_fidelity(expected, nsfw_scores(classifier, files))
     assert result.outcome == "passed", result
     if "1,600" in copies:  # The same copies serve the path without the SIMD resize.
-        monkeypatch.setattr("edge.media.views._HAS_SIMD_RESIZE", False)
+        monkeypatch.setattr("edge.media.resizing._HAS_SIMD_RESIZE", False)
         result = measure_fidelity(expected, nsfw_scores(classifier, files))
         assert result.outcome == "passed", result

@@ -23,10 +23,18 @@ SMALL = ("--max", "3x224x256")
 )
 def test_a_new_plan_is_verified_by_itself(gpu, kind, precision, tmp_path):
     options = ("-o", tmp_path / "model.plan", "--precision", precision, *SMALL)
+    options += ("--no-second-opinion",) if kind != "real" else ()
     done = gpu.run("edge-export", "engine", *options, timeout=3600)
     assert done.returncode == 0, done.stdout + done.stderr
     shapes = [line.split()[-4] for line in done.stdout.splitlines() if line.endswith(" ok")]
-    assert shapes == ["1x64x64", "1x224x224", "2x224x224", "3x224x224", "3x171x129", "3x224x256"]
+    assert shapes[:6] == [
+        "1x64x64",
+        "1x224x224",
+        "2x224x224",
+        "3x224x224",
+        "3x171x129",
+        "3x224x256",
+    ]
     assert "Fidelity gate not checked" in done.stdout
     if kind != "real":
         assert {"x".join(map(str, shape)) for shape in gpu.shapes()} == set(shapes)
@@ -104,3 +112,4 @@ def test_verify_applies_the_gate_to_photos(gpu, kind, plans, borderline_folder):
     done = gpu.run("edge-export", "verify", plan, borderline_folder)
     assert done.returncode == 0, done.stdout
     assert "Fidelity gate passed" in done.stdout
+    assert "Fidelity gate with the second opinion passed" in done.stdout

@@ -75,3 +75,25 @@ def suggestive_model(path):
     entry.value = json.dumps(json.loads(entry.value) | swapped)
     onnx.save(model, path)
     return path
+
+
+def constant_model(path, nsfw, seed=0):
+    """The tiny model, giving every picture this score."""
+    model = onnx.load(tiny_model(path, seed))
+    logits = np.log(np.float32([nsfw, 1 - nsfw]))
+    model.graph.initializer[-1].raw_data = np.zeros((8, 2), np.float32).tobytes()
+    model.graph.initializer.append(onnx.numpy_helper.from_array(logits, "constant"))
+    product = next(node for node in model.graph.node if node.op_type == "MatMul")
+    product.op_type = "Gemm"
+    product.input.append("constant")
+    onnx.save(model, path)
+    return path
+
+
+def doubting_model(path, precision="int8"):
+    """The default without its classifier's weights, so that it is in doubt of every picture."""
+    model = onnx.load_from_string(default_model(precision))
+    tensor = next(one for one in model.graph.initializer if one.name == "classifier.weight")
+    tensor.raw_data = bytes(len(tensor.raw_data))
+    onnx.save(model, path)
+    return path

@@ -9,7 +9,7 @@ from onnx import TensorProto, helper, numpy_helper
 
 from edge.models.default.facts import INCEPTION
 from edge.models.default.tfjs import TfjsModel, read_model
-from edge.models.description import INPUT, METADATA_KEY, OUTPUTS
+from edge.models.description import BINS, INPUT, METADATA_KEY, OUTPUTS
 
 _OPSET, _IR_VERSION = 18, 10
 
@@ -22,8 +22,10 @@ def inception_graph(package: bytes) -> onnx.ModelProto:
     pixels = helper.make_tensor_value_info(
         INPUT, TensorProto.UINT8, ["batch", "height", "width", 3]
     )
+    widths = (len(INCEPTION.labels), BINS * INCEPTION.levels[0].channels)
     outputs = [
-        helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", name]) for name in OUTPUTS
+        helper.make_tensor_value_info(name, TensorProto.FLOAT, ["batch", width])
+        for name, width in zip(OUTPUTS, widths, strict=True)
     ]
     graph = helper.make_graph(writer.nodes, INCEPTION.name, [pixels], outputs, writer.constants)
     opsets = [helper.make_opsetid("", _OPSET)]

@@ -38,7 +38,8 @@ def main(
 
 def _run(photos: Path, folder: Path, seed: int, head_only: bool) -> str:
     data, run = write_list(folder / "watched.csv", watched_task(photos)), RunFolder(folder / "run")
-    options = ["--explicit", "watched", "--seed", str(seed), *["--head-only"] * head_only]
+    options = ["--new-task", "--explicit", "watched", "--seed", str(seed)]
+    options += ["--head-only"] * head_only
     command = [str(Path(sys.executable).with_name("edge-train")), "mlff", str(data), *options]
     start = time.time()
     subprocess.run([*command, "-o", run.path], check=True, stdout=sys.stderr)

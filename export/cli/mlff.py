@@ -13,9 +13,11 @@ from edge.options import Strictness
 from edge.terminal import WeightsOption, say
 from export.cli import arguments
 from export.data.label_map import choose_label_map
-from export.data.labelled import read_labelled
-from export.data.splitting import check_classes
+from export.data.labelled import Schema, read_labelled
+from export.data.splitting import check_classes, choose_splits, teaching_splits
 from export.train.mlff.recipes import Recipe, RecipeName, choose_recipe
+
+_RATES = "0.1,1,5"
 
 
 def _option(panel: str, *names: str, **details: Any) -> Any:  # noqa: ANN401
@@ -30,6 +32,12 @@ def mlff(
     explicit: arguments.ExplicitOption = None,
     suggestive: arguments.SuggestiveOption = None,
     harmless: arguments.HarmlessOption = None,
+    new_task: Annotated[
+        bool,
+        typer.Option(
+            "--new-task", help="Train a network on the default's features, and drop its scores."
+        ),
+    ] = False,
     backbone: Annotated[
         str, _option("Network", help="default, alexnet, alexnet-slim, or a timm name or folder.")
     ] = "default",
@@ -60,8 +68,12 @@ def mlff(
         int, _option("Method", min=0, max=999_999, help="It also splits the data.")
     ] = 0,
     false_alarms: Annotated[
-        str, typer.Option(metavar="R,B,S", help="In percent, for relaxed, balanced and strict.")
-    ] = "0.1,1,5",
+        str | None,
+        typer.Option(
+            metavar="R,B,S",
+            help=f"In percent, for relaxed, balanced and strict. A new network's are {_RATES}.",
+        ),
+    ] = None,
     cache: Annotated[
         Path | None, typer.Option(metavar="FOLDER", help="For --head-only. levels, in the output.")
     ] = None,
@@ -71,22 +83,29 @@ def mlff(
     licence: arguments.LicenceOption = "",
     weights: WeightsOption = None,
 ) -> None:
-    """Train an MLFF-CNN for --model, calibrate its thresholds, and test it."""
+    """Teach the default model your examples, or train a new MLFF-CNN, for --model.
+
+    Its mistakes are enough. The options under Network and Method are for a new network, which
+    needs --new-task or another --backbone.
+    """
     arguments.require_torch()
-    numbers, rates = _levels(levels), _rates(false_alarms)
+    numbers, rates = _levels(levels), _rates(_RATES if false_alarms is None else false_alarms)
     cache = cache or output / "levels"
-    listed = read_labelled(data, [output, cache])
+    is_new = new_task or from_scratch or backbone != "default"
+    listed = read_labelled(data, [output, cache], Schema(may_be_one_class=not is_new))
+    if is_new:
+        check_classes(listed)
     labels = sorted({picture.label for picture in listed})
-    check_classes(listed)
     chosen = arguments.chosen_roles(explicit, suggestive, harmless)
-    label_map = choose_label_map(labels, chosen, may_ask="WORLD_SIZE" not in os.environ)
+    may_ask = "WORLD_SIZE" not in os.environ
+    label_map = choose_label_map(labels, chosen, may_ask=may_ask, needs_both_sides=is_new)
 
     from export.to_onnx import to_onnx
     from export.train.mlff import dataset, finishing, run
-    from export.train.mlff.checkpoint import Checkpoint
     from export.train.mlff.distributed import process_group
     from export.train.mlff.folder import RunFolder
-    from export.train.mlff.model_config import choose_config
+    from export.train.mlff.model_config import LEVELS, SIZE, choose_config
+    from export.train.mlff.teaching import run as teaching
 
     model_config = choose_config(
         label_map, backbone, recipe, numbers, size, keep_aspect, from_scratch
@@ -104,20 +123,53 @@ def mlff(
     settings = run.Settings(
         model_config, method, seed, rates, cache, checkpoint_every, origin, licence, weights
     )
+    for_a_network = {
+        "--levels": numbers != LEVELS,
+        "--size": size not in (None, SIZE),
+        "--keep-aspect": keep_aspect,
+        "--recipe paper": recipe == "paper",
+        "--epochs": epochs is not None,
+        "--batch": batch is not None,
+        "--learning-rate": learning_rate is not None,
+        "--freeze": freeze is not None,
+        "--no-hard-negatives": no_hard_negatives,
+    }
     folder = RunFolder(output)
     with process_group(cpu) as processes:
-        if method.batch < processes.size:
+        earlier = folder.earlier(processes)
+        if is_new and earlier and earlier.is_correction:
+            raise EdgeVeilError(f"{output} holds a correction; name another folder with -o")
+        teaches = not is_new and (earlier is None or earlier.is_correction)
+        if teaches:
+            _refuse([option for option, is_given in for_a_network.items() if is_given])
+        elif method.batch < processes.size:
             raise EdgeVeilError(f"{processes.size} processes need a --batch of at least that")
+        elif not is_new:
+            processes.say(
+                f"{output} holds a new network's run, so this resumes it as --new-task would. To "
+                "correct the default model instead, name another folder with -o"
+            )
         processes.say(f"Classes: {label_map}")
-        content = processes.broadcast(folder.claim() if processes.is_main else b"")
-        earlier = Checkpoint.from_bytes(content, folder.checkpoint) if content else None
-        pictures = dataset.prepare(listed, label_map, seed, processes)
+        split = teaching_splits if teaches else choose_splits
+        pictures = dataset.prepare(listed, label_map, seed, processes, split)
         for line in pictures.summary():
             processes.say(line)
-        network, description = run.train(settings, pictures, folder, earlier, processes)
-    if processes.is_main:
+        if not teaches:
+            network, description = run.train(settings, pictures, folder, earlier, processes)
+    if processes.is_main and teaches:
+        asked = None if false_alarms is None else rates
+        teaching.teach(teaching.Settings(seed, asked, origin, licence, weights), pictures, folder)
+    elif processes.is_main:
         say("Exporting to ONNX")
         finishing.finish(to_onnx(network, description), pictures, rates, folder)
+
+
+def _refuse(options: list[str]) -> None:
+    if options:
+        raise EdgeVeilError(
+            f"only a new network takes {' and '.join(options)}. Add --new-task to train one, "
+            "without the default model's scores, or leave that out to correct the default"
+        )
 
 
 def _levels(text: str) -> tuple[int, ...]:

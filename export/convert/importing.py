@@ -16,6 +16,7 @@ from export.network.default import THRESHOLDS
 from export.to_onnx import to_onnx
 from export.train.mlff.checkpoint import FILE_NAME, Checkpoint
 from export.train.mlff.model_config import ModelConfig
+from export.train.mlff.teaching.models import from_checkpoint
 from export.verify.agreement import pattern
 
 _TOLERANCE = 1e-3
@@ -32,9 +33,12 @@ def import_model(name: str, chosen: Chosen) -> onnx.ModelProto:
     checkpoint = Checkpoint.from_bytes(file.read_bytes(), file)
     if (described := checkpoint.record["description"]) is None:
         raise ModelError(f"{file} has not finished an epoch of stage two; resume its run first")
+    description = Description.from_metadata({METADATA_KEY: described})
+    if checkpoint.is_correction:
+        return to_onnx(from_checkpoint(checkpoint), description)
     network = ModelConfig.from_record(checkpoint.record["model_config"]).build()
     network.load_state_dict(checkpoint.parts["best"])
-    return to_onnx(network, Description.from_metadata({METADATA_KEY: described}))
+    return to_onnx(network, description)
 
 
 def _from_timm(name: str, chosen: Chosen) -> onnx.ModelProto:

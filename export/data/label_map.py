@@ -1,6 +1,7 @@
 """Which of a model's classes count as explicit, and which as suggestive."""
 
 import re
+import shlex
 import sys
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
@@ -50,10 +51,14 @@ def roles_of(description: Description) -> dict[str, Role]:
 
 
 def choose_label_map(
-    labels: Sequence[str], chosen: Chosen, known: Mapping[str, Role] = {}, may_ask: bool = True
+    labels: Sequence[str],
+    chosen: Chosen,
+    known: Mapping[str, Role] = {},
+    may_ask: bool = True,
+    needs_both_sides: bool = True,
 ) -> LabelMap:
     """From the user's choice, then a model's `known` roles, then the names, and last by asking."""
-    if len(labels) < 2:
+    if needs_both_sides and len(labels) < 2:
         raise EdgeVeilError(f"two classes or more are needed, and there is only {some_of(labels)}")
     roles = {label: known.get(label) or _obvious(label) for label in labels}
     roles |= _given(labels, chosen)
@@ -63,13 +68,20 @@ def choose_label_map(
     if chosen.get("explicit") or one_against_the_rest:
         ask = _harmless
     elif unknown and not (may_ask and sys.stdin.isatty() and len(unknown) <= _MOST_TO_ASK):
+        if len(labels) == 1:
+            name = shlex.quote(labels[0])
+            raise EdgeVeilError(
+                f"it is not clear what the pictures in {name} are. Add --harmless {name} if they "
+                f"are false alarms, or --explicit {name} if they are misses. For both, give a "
+                "folder for each class, such as nsfw and safe"
+            )
         raise EdgeVeilError(
             f"it is not clear which of these classes are explicit: {some_of(unknown)}. Name each "
             "explicit class with --explicit CLASS, and any suggestive one with --suggestive CLASS"
         )
     result = LabelMap(tuple(labels), tuple(role or ask(label) for label, role in roles.items()))
     for needed in ("explicit", "harmless"):
-        if needed not in result.roles:
+        if needs_both_sides and needed not in result.roles:
             raise EdgeVeilError(f"no class is {needed} ({result}); name one with --{needed} CLASS")
     return result
 

@@ -30,6 +30,8 @@ class Schema(NamedTuple):
     """Further columns, whose cells are yes, no or empty."""
     other_names: Mapping[str, str] = {}
     """Further headers, and the column that each stands for."""
+    may_be_one_class: bool = False
+    """Whether a folder of pictures alone is a class, with that folder's name."""
 
     def class_named(self, text: str) -> str:
         name = plain_name(text)
@@ -80,6 +82,10 @@ def read_labelled(
 
 def _from_folders(data: Path, ours: Collection[Path], schema: Schema) -> Iterator[Labelled]:
     folders = subfolders(data, ours)
+    if schema.may_be_one_class and not folders:
+        label, files = schema.class_named(data.resolve().name), loose_files(data)
+        yield from (Labelled(str(file), label, f"file {file}") for file in files)
+        return
     splits = [folder for folder in folders if folder.name.lower() in _SPLIT_NAMES]
     if splits and splits != folders:
         names = some_of(folder.name for folder in folders)
@@ -97,9 +103,9 @@ def _from_folders(data: Path, ours: Collection[Path], schema: Schema) -> Iterato
                 label = schema.class_named(folder.name)
             except ValueError as error:
                 raise EdgeVeilError(f"{folder}: {error}") from None
-            if not (files := list(grouped_files(folder))):
+            if not (grouped := list(grouped_files(folder))):
                 raise EdgeVeilError(f"the class {folder.name} is empty: {folder} has no files")
-            for path, group in files:
+            for path, group in grouped:
                 yield Labelled(path, label, f"{group} in {split}" if split else group, split)
                 if group.startswith("folder "):
                     splits_of[group.removeprefix("folder ")].add(split)

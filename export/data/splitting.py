@@ -1,7 +1,7 @@
 """Sharing whole groups out among training, validation and testing."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from random import Random
 
 from edge.errors import EdgeVeilError
@@ -11,14 +11,16 @@ from export.data.names import some_of
 _HELD_OUT = 0.15
 # For each class, as in section 3.2.
 _MOST = {VALIDATION: 25_000, TEST: 10_000}
+_MOST_TO_TEACH = 20_000
+
+Splitter = Callable[[Sequence[Labelled], Sequence[int], int], list[str]]
+"""From pictures, their groups and a seed to each picture's split."""
 
 
 def check_classes(pictures: Sequence[Labelled], groups: Sequence[object] | None = None) -> None:
     """That each class can be in every split."""
     groups = [picture.group for picture in pictures] if groups is None else groups
-    given = {picture.split for picture in pictures}
-    if given != {""} and TRAIN not in given:
-        raise EdgeVeilError("no picture is in the train split")
+    given = _given(pictures)
     # The splits that are missing are drawn from the training pictures.
     least = dict.fromkeys(given, 1) | {TRAIN if TRAIN in given else "": 1 + len(_free(given))}
     places = {(p.label, p.split, group) for p, group in zip(pictures, groups, strict=True)}
@@ -36,6 +38,7 @@ def check_classes(pictures: Sequence[Labelled], groups: Sequence[object] | None 
 
 def choose_splits(pictures: Sequence[Labelled], groups: Sequence[int], seed: int) -> list[str]:
     """Each picture's split. Every class gets about the same share of each."""
+    check_classes(pictures, groups)
     free = _free({picture.split for picture in pictures})
     members: dict[int, Counter[str]] = defaultdict(Counter)
     for picture, group in zip(pictures, groups, strict=True):
@@ -43,6 +46,24 @@ def choose_splits(pictures: Sequence[Labelled], groups: Sequence[int], seed: int
             members[group][picture.label] += 1
     chosen = _share_out(members, free, Random(seed))
     return [chosen.get(group, p.split) for p, group in zip(pictures, groups, strict=True)]
+
+
+def teaching_splits(pictures: Sequence[Labelled], groups: Sequence[int], seed: int) -> list[str]:
+    """Every example should be mended, so only the user's splits and a limit hold any out."""
+    _given(pictures)
+    sizes = Counter(g for p, g in zip(pictures, groups, strict=True) if p.split in ("", TRAIN))
+    chosen, taught = {}, 0
+    for group in Random(seed).sample(sorted(sizes), len(sizes)):
+        chosen[group] = TRAIN if taught < _MOST_TO_TEACH else TEST
+        taught += sizes[group]
+    return [chosen.get(group, p.split) for p, group in zip(pictures, groups, strict=True)]
+
+
+def _given(pictures: Sequence[Labelled]) -> set[str]:
+    given = {picture.split for picture in pictures}
+    if given != {""} and TRAIN not in given:
+        raise EdgeVeilError("no picture is in the train split")
+    return given
 
 
 def _free(given: set[str]) -> list[str]:

@@ -55,6 +55,10 @@ def roc_section(curves: Mapping[str, Roc], threshold: tuple[float, float]) -> st
         axes.set(title=title, xlabel="False alarms", ylabel="Recall", xlim=(-reach / 50, reach))
         axes.grid(alpha=0.3)
     whole.legend(loc="lower right", ncols=2)
+    return figure_section("ROC curves", figure)
+
+
+def figure_section(title: str, figure: Figure) -> str:
     svg = io.StringIO()
     figure.savefig(svg, format="svg", metadata={"Date": None})
-    return "<h2>ROC curves</h2>" + svg.getvalue()[svg.getvalue().index("<svg") :]
+    return f"<h2>{text(title)}</h2>" + svg.getvalue()[svg.getvalue().index("<svg") :]

@@ -17,6 +17,7 @@ def network(package_file):
 def fused(package_file):
     """The default network as training has it, with a random fusion head, and its ONNX model."""
     network = choose_config(LABEL_MAP).start(package_file).eval()
+    network.classifier.pretrained = default_network(package_file.read_bytes()).classifier
     torch.manual_seed(0)
     for parameter in network.fusion.parameters():
         torch.nn.init.normal_(parameter, std=0.03)

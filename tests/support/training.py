@@ -53,7 +53,7 @@ def train(data, output, processes=CPU, recipe="fast", method=None, **network):
         choose_recipe(recipe, model_config.pretrained, "head_only" in method), **method
     )
     settings = run.Settings(model_config, method, 0, RATES, output / "levels", 60)
-    earlier = checkpoint_of(output) if folder.claim() else None
+    earlier = folder.earlier(processes)
     return *run.train(settings, pictures, folder, earlier, processes), checkpoint_of(output)
 
 

@@ -26,6 +26,11 @@ class Checkpoint:
     """All that is not a tensor, as JSON has it."""
     parts: Mapping[str, Tensors]
 
+    @property
+    def is_correction(self) -> bool:
+        """Or else it holds a network in training."""
+        return "correction" in self.parts
+
     def to_bytes(self) -> bytes:
         text = json.dumps({"format_version": FORMAT_VERSION, **self.record})
         tensors = {_RECORD: torch.frombuffer(bytearray(text.encode()), dtype=torch.uint8)}

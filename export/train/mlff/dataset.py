@@ -15,7 +15,7 @@ from export.data.hashing import hashes_of
 from export.data.label_map import LabelMap
 from export.data.labelled import SPLITS, Labelled
 from export.data.names import some_of
-from export.data.splitting import check_classes, choose_splits
+from export.data.splitting import Splitter, choose_splits
 from export.evaluate.roc import Mask, Numbers
 from export.train.mlff.distributed import ProcessGroup
 from export.train.mlff.sampler import Indices
@@ -54,14 +54,21 @@ class Dataset:
 
     def summary(self) -> Iterable[str]:
         for split in SPLITS:
-            members = self.of(split)
-            counts = zip(self.label_map.labels, np.bincount(self.classes[members]), strict=True)
+            if not len(members := self.of(split)):
+                continue
+            labels = self.label_map.labels
+            counts = zip(labels, np.bincount(self.classes[members], None, len(labels)), strict=True)
             classes = some_of(f"{count:,} {label}" for label, count in counts)
-            yield f"{split.title()}: {classes}, in {len(np.unique(self.groups[members])):,} groups"
+            groups = len(np.unique(self.groups[members]))
+            yield f"{split.title()}: {classes}, in {groups:,} group{'s' * (groups > 1)}"
 
 
 def prepare(
-    listed: Sequence[Labelled], label_map: LabelMap, seed: int, processes: ProcessGroup
+    listed: Sequence[Labelled],
+    label_map: LabelMap,
+    seed: int,
+    processes: ProcessGroup,
+    split: Splitter = choose_splits,
 ) -> Dataset:
     counts = processes.rows(
         range(processes.size), lambda _: [len(listed)], np.zeros((), int), "Listing"
@@ -79,8 +86,7 @@ def prepare(
     pictures = [listed[index] for index in kept]
     if empty := sorted(set(label_map.labels) - {picture.label for picture in pictures}):
         raise EdgeVeilError(f"these classes have no picture that can be used: {some_of(empty)}")
-    check_classes(pictures, groups.tolist())
-    splits = np.array(list(map(SPLITS.index, choose_splits(pictures, groups.tolist(), seed))))
+    splits = np.array(list(map(SPLITS.index, split(pictures, groups.tolist(), seed))))
     numbers = {label: number for number, label in enumerate(label_map.labels)}
     classes = np.array([numbers[picture.label] for picture in pictures], np.int64)
     return Dataset(pictures, label_map, classes, groups, hashes[kept, 0], splits.astype(np.int8))

@@ -55,11 +55,15 @@ def finish(model: onnx.ModelProto, data: Dataset, rates: Rates, folder: RunFolde
         print(printable(f"Wrote {folder.int8}"))
 
 
-def _calibrate(model: onnx.ModelProto, data: Dataset, rates: Rates) -> _Measured:
-    """Gives `model` thresholds for the scores that the runtime itself gets from it."""
+def classifier_of(model: onnx.ModelProto, second_opinion: bool = True) -> Classifier:
     with tempfile.TemporaryDirectory() as temporary:
         onnx.save(model, file := Path(temporary, "model.onnx"))
-        classifier = Classifier(file, covert=False)
+        return Classifier(file, covert=False)
+
+
+def _calibrate(model: onnx.ModelProto, data: Dataset, rates: Rates) -> _Measured:
+    """Gives `model` thresholds for the scores that the runtime itself gets from it."""
+    classifier = classifier_of(model)
     validation, test = (
         score(classifier, [data.pictures[index] for index in data.of(split)], data.label_map)
         for split in (VALIDATION, TEST)

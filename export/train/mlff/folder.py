@@ -10,8 +10,9 @@ from edge.files import remove_partials, write_whole
 from export.data.labelled import SPLITS
 from export.data.names import as_cell
 from export.files import check_writable
-from export.train.mlff.checkpoint import FILE_NAME
+from export.train.mlff.checkpoint import FILE_NAME, Checkpoint
 from export.train.mlff.dataset import Dataset
+from export.train.mlff.distributed import ProcessGroup
 
 
 class RunFolder:
@@ -20,8 +21,17 @@ class RunFolder:
         self.model, self.int8 = path / "model.onnx", path / "model-int8.onnx"
         self.splits, self.report = path / "splits.csv", path / "report.html"
 
-    def claim(self) -> bytes:
-        """The checkpoint of the run that is there already, or nothing."""
+    def earlier(self, processes: ProcessGroup) -> Checkpoint | None:
+        """Of the run that is there already. Without one, no file may be in the way."""
+        if not (content := processes.broadcast(self._claim() if processes.is_main else b"")):
+            return None
+        found = Checkpoint.from_bytes(content, self.checkpoint)
+        # Until a step has been taken, the settings may still change.
+        if found.is_correction or any(found.record["position"][key] for key in ("history", "step")):
+            return found
+        return None
+
+    def _claim(self) -> bytes:
         check_writable(self.checkpoint)
         if self.checkpoint.exists():
             remove_partials(self.path)

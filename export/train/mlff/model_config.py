@@ -9,7 +9,7 @@ from torch import nn
 
 from edge.errors import EdgeVeilError
 from edge.models import MIN_SIDE, Description
-from edge.models.default import SPEC, cached_package, read_package
+from edge.models.default import PRETRAINED, SPEC, cached_package, read_package
 from export.data.label_map import LabelMap
 from export.network import alexnet, default
 from export.network.heads import RegroupedClassifier
@@ -17,7 +17,7 @@ from export.network.mlff import MlffCnn
 from export.network.mobilenet import MobileNetV2
 from export.train.mlff.recipes import RECIPES, RecipeName
 
-DEFAULT = "default"
+DEFAULT, LEVELS, SIZE = "default", (2, 3, 4, 5), 224
 _ALEXNETS = {"alexnet": 1, "alexnet-slim": 4}
 _LARGEST = 1024
 # On a CPU, larger batches fall out of the caches and are up to three times as slow.
@@ -63,7 +63,7 @@ class ModelConfig:
         return network
 
     def start(self, weights: Path | None = None) -> MlffCnn:
-        """With the weights that training starts from."""
+        """With the weights that training starts from: pretrained features, but not scores."""
         network = self.build()
         if self.timm and self.pretrained:
             from export.network.timm_files import load_weights
@@ -72,8 +72,8 @@ class ModelConfig:
         elif self.pretrained:
             source = default.default_network(read_package(weights) if weights else cached_package())
             network.backbone = source.backbone
-            if isinstance(network.classifier, RegroupedClassifier) and source.classifier:
-                network.classifier.pretrained = source.classifier
+            for parameter in network.classifier.parameters() if network.classifier else ():
+                nn.init.zeros_(parameter)
         return network
 
     @property
@@ -81,8 +81,12 @@ class ModelConfig:
         """How many pictures a CPU should run at once. AlexNet's maps are small."""
         return 64 if self.backbone in _ALEXNETS else max(1, _CPU_PIXELS // self.size**2)
 
-    def describe(self, network: MlffCnn, name: str, origin: str, licence: str) -> Description:
+    def describe(
+        self, network: MlffCnn, name: str, origin: str, licence: str, head_only: bool = False
+    ) -> Description:
         """Its thresholds are still to be calibrated."""
+        shape = (self.backbone, self.levels, self.size, self.keeps_aspect)
+        has_default_levels = head_only and shape == (DEFAULT, LEVELS, SIZE, False)
         start, terms = "scratch", []
         if self.timm and self.pretrained:
             from export.network import timm_files
@@ -104,6 +108,7 @@ class ModelConfig:
             thresholds=default.THRESHOLDS,
             origin="; ".join(filter(None, [origin, f"trained with edge-train from {start}"])),
             licence="; ".join(filter(None, [licence, *terms])),
+            base=PRETRAINED if has_default_levels else None,
         )
 
 
@@ -111,7 +116,7 @@ def choose_config(
     label_map: LabelMap,
     backbone: str = DEFAULT,
     recipe: RecipeName = "fast",
-    levels: tuple[int, ...] = (2, 3, 4, 5),
+    levels: tuple[int, ...] = LEVELS,
     size: int | None = None,
     keeps_aspect: bool = False,
     from_scratch: bool = False,
@@ -123,7 +128,7 @@ def choose_config(
             "its nearest is --backbone mobilenetv2_140"
         )
     wanted = RECIPES[recipe]
-    own = wanted.size or (227 if backbone in _ALEXNETS else 224)
+    own = wanted.size or (227 if backbone in _ALEXNETS else SIZE)
     if backbone not in (DEFAULT, *_ALEXNETS):
         from export.network import timm_backbone, timm_files
 

@@ -51,8 +51,6 @@ def train(
     model_config, recipe = settings.model_config, settings.recipe
     record = {"model_config": asdict(model_config), "recipe": asdict(recipe), "seed": settings.seed}
     record = json.loads(json.dumps(record | {"pictures": data.digest()}))
-    if earlier and not any(earlier.record["position"][key] for key in ("history", "step")):
-        earlier = None  # No step has been taken, so the settings may still change.
     if earlier and (changed := _changes(earlier.record, record)):
         raise EdgeVeilError(
             f"{folder.path} holds a run with other {' and '.join(changed)}; "
@@ -61,7 +59,7 @@ def train(
     torch.manual_seed(settings.seed)
     network = model_config.build() if earlier else model_config.start(settings.weights)
     description = model_config.describe(
-        network, folder.path.resolve().name, settings.origin, settings.licence
+        network, folder.path.resolve().name, settings.origin, settings.licence, recipe.head_only
     )
     if recipe.head_only:
         network.backbone.requires_grad_(False)

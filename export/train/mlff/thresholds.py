@@ -12,6 +12,8 @@ from export.evaluate.roc import Mask, Numbers
 Rates = dict[str, float]
 """By strictness."""
 
+_MOST_FLAGGED = 0.1
+
 
 def calibrated(
     description: Description, rates: Rates, positives: Mask, nsfw: Numbers
@@ -22,6 +24,20 @@ def calibrated(
         for strictness, rate in rates.items()
     }
     return replace(description, thresholds=thresholds)
+
+
+def why_not_calibrate(rates: Rates | None, flagged: Mask) -> str | None:
+    """For a correction, from which held-out harmless pictures the default model flags.
+
+    Thresholds set on pictures that were picked for their high scores would let most nudity pass.
+    """
+    if rates is None:
+        return "--false-alarms calibrates others, if the harmless pictures are a fair sample"
+    if len(flagged) < (needed := pictures_needed(min(rates.values()))):
+        return f"these rates need {needed:,} held-out harmless pictures, not {len(flagged):,}"
+    if flagged.mean() > _MOST_FLAGGED:
+        return f"it flags {flagged.mean():.0%} of the harmless pictures, so they are no fair sample"
+    return None
 
 
 def pictures_needed(rate: float) -> int:

@@ -19,7 +19,7 @@ from export.train.mlff.checkpoint import Checkpoint
 from export.train.mlff.distributed import ProcessGroup
 from export.train.mlff.freezing import set_learning
 from export.train.mlff.loaders import Loader, in_order
-from export.train.mlff.objective import Objective, auc
+from export.train.mlff.objective import Objective
 from export.train.mlff.optimiser import Optimiser
 from export.train.mlff.recipes import Recipe, count_plateaus, has_converged, rate_share
 from export.train.mlff.sampler import HardNegativeSampler, Indices
@@ -29,7 +29,6 @@ STAGE_NAMES = ("PT-CNN", "Fused")
 
 _LEAST_STEPS = 16
 _SAMPLE = 128
-_USEFUL_AUC = 0.7
 
 
 class Epoch(NamedTuple):
@@ -165,15 +164,6 @@ class Trainer:
         positives = data.positives[train]
         sample = np.concatenate([train[side][:_SAMPLE] for side in (positives, ~positives)])
         fused = torch.cat(list(in_order(self._loader, sample.tolist())))
-        if network.classifier is not None and not at.history:
-            found = network.logits(fused).softmax(dim=1).cpu().numpy()
-            if (area := auc(data, found, sample)) < _USEFUL_AUC:
-                self._processes.say(
-                    f"The default model does not know your explicit pictures (AUC {area:.2f}), "
-                    "so only its features are kept, and not its scores"
-                )
-                for parameter in network.classifier.parameters():
-                    parameter.zero_()
         assert network.fusion is not None
         head = self._heads if at.stage == PT_CNN else network.fusion
         head.standardiser.fit(fused, network.levels)

@@ -90,22 +90,26 @@ def test_a_terminal_is_asked(monkeypatch):
     assert label_map.roles == ("suggestive", "explicit", "harmless")
 
 
+NEW = ("--new-task",)
 MANY = [f"{name}/{n}.jpg" for name in ("nsfw", "safe") for n in range(3)]
 
 
 @pytest.mark.parametrize(
     ("files", "options", "message"),
     [
-        (MANY[:3], (), "two classes or more"),
+        (MANY[:3], NEW, "two classes or more"),
         ([*MANY, "sexy/.keep"], (), "the class sexy is empty"),
-        (["1.jpg"], (), "needs a folder for each class"),
-        (MANY[1:], (), "have fewer: nsfw"),
+        (["1.jpg"], NEW, "needs a folder for each class"),
+        (["1.jpg"], (), "Add --harmless data if they are false alarms"),
+        (MANY[1:], NEW, "have fewer: nsfw"),
         (MANY, (), "no picture that can be used: nsfw, safe"),
         (MANY, ("--explicit", "nsfv"), "nsfv is not among nsfw, safe"),
-        (MANY, ("--explicit", "safe"), "no class is harmless"),
+        (MANY, (*NEW, "--explicit", "safe"), "no class is harmless"),
         (MANY, ("--levels", "6"), "among 1 to 5"),
         (MANY, ("--false-alarms", "5,1,0.1"), "three rising percentages"),
         (MANY, ("--epochs", "3,0"), "1 or more in stage two"),
+        (MANY, ("--epochs", "3", "--keep-aspect"), "--keep-aspect and --epochs. Add --new-task"),
+        (MANY, ("--recipe", "paper"), "--recipe paper. Add --new-task"),
         (MANY, ("--size", "32"), "from 64"),
         (MANY, ("--backbone", "alexnet", "--head-only"), "need a pretrained backbone"),
         (MANY, ("--backbone", "resnett"), "resnett is no file or folder"),
@@ -132,7 +136,7 @@ def test_a_mistake_is_named_before_any_training(tmp_path, files, options, messag
 )
 def test_a_wrong_sheet_is_named(tmp_path, text, message):
     (tmp_path / "list.csv").write_text(text)
-    done = edge_train("mlff", tmp_path / "list.csv", "-o", tmp_path / "run")
+    done = edge_train("mlff", tmp_path / "list.csv", "-o", tmp_path / "run", *NEW)
     assert done.exit_code == 2
     assert message in done.stderr
 

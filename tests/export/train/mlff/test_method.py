@@ -9,7 +9,8 @@ from PIL import Image
 from torch.nn.functional import local_response_norm
 
 from edge.errors import EdgeVeilError
-from export.data.label_map import LabelMap, choose_label_map
+from edge.models.default import PRETRAINED
+from export.data.label_map import LabelMap
 from export.network.alexnet import ContrastNorm
 from export.train.mlff import run
 from export.train.mlff.augmentation import augmented
@@ -117,19 +118,30 @@ def test_head_only_learns_from_its_cache_and_leaves_the_backbone(few, tmp_path, 
     np.testing.assert_allclose(np.load(damaged), whole, atol=1e-3)
 
 
+def test_a_new_task_starts_from_the_default_models_features_and_not_its_scores(network):
+    start = choose_config(LABEL_MAP).start().eval()
+    pictures = torch.tensor(np.stack([pixels("chelsea.png"), pixels("coffee.png")]))
+    with torch.no_grad():
+        logits, levels = start(pictures)
+        torch.testing.assert_close(levels, network(pictures)[1])
+    torch.testing.assert_close(logits[0], logits[1])
+
+
 @pytest.mark.parametrize(
-    ("labels", "sources"),
+    ("head_only", "changes", "base"),
     [
-        (("nsfw", "safe"), [[1, 3, 4], [0, 2]]),
-        (("hentai", "porn", "racy", "sfw"), [[1], [3], [4], [0, 2]]),
+        (True, {}, PRETRAINED),
+        (False, {}, None),
+        (True, {"size": 160}, None),
+        (True, {"levels": (4, 5)}, None),
+        (True, {"keeps_aspect": True}, None),
     ],
 )
-def test_training_starts_from_the_default_models_scores(network, labels, sources):
-    start = choose_config(choose_label_map(labels, {})).start().eval()
-    picture = torch.tensor(pixels("chelsea.png"))[None]
-    with torch.no_grad():
-        before, after = (one(picture)[0].softmax(dim=1)[0] for one in (network, start))
-    torch.testing.assert_close(after, torch.stack([before[old].sum() for old in sources]))
+def test_a_new_task_has_the_default_as_its_base_only_with_the_same_levels(
+    network, head_only, changes, base
+):
+    description = choose_config(LABEL_MAP, **changes).describe(network, "", "", "", head_only)
+    assert (description.base, description.takes_second_opinion) == (base, False)
 
 
 def test_the_papers_network_and_settings():

@@ -1,0 +1,163 @@
+"""From labelled pictures to a corrected default model, and its comparison with the default."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import onnx
+
+from edge import Classifier
+from edge.errors import EdgeVeilError
+from edge.files import write_together
+from edge.models import METADATA_KEY
+from edge.models.default import cached_package, read_package
+from edge.models.graph import description_of
+from edge.models.int8 import quantise
+from edge.terminal import printable, say, with_progress
+from export.data.labelled import TRAIN
+from export.evaluate.roc import Numbers
+from export.network.correction import CorrectedCnn
+from export.network.default import default_network
+from export.quantise.shipped import shipped_calibration
+from export.to_onnx import to_onnx
+from export.train.mlff.dataset import Dataset
+from export.train.mlff.finishing import classifier_of
+from export.train.mlff.folder import RunFolder
+from export.train.mlff.sampler import Indices
+from export.train.mlff.teaching.comparison import Comparison, Judged
+from export.train.mlff.teaching.examples import read_examples
+from export.train.mlff.teaching.fitting import MOST_CENTRES, Examples, fit
+from export.train.mlff.teaching.models import describe_taught, to_checkpoint, with_correction
+from export.train.mlff.thresholds import Rates, calibrated, why_not_calibrate
+from export.verify.fidelity import Fidelity, measure_fidelity
+
+_FOLDS = 5
+_MOST_FOR_THE_GATE = 1000
+
+
+@dataclass(frozen=True)
+class Settings:
+    seed: int
+    rates: Rates | None
+    """None keeps the default's thresholds."""
+    origin: str
+    licence: str
+    weights: Path | None
+
+
+def teach(settings: Settings, data: Dataset, folder: RunFolder) -> None:
+    default = Classifier(covert=False, weights=settings.weights)
+    examples = read_examples(default, data, data.of(TRAIN))
+    say("Fitting the correction")
+    package = read_package(settings.weights) if settings.weights else cached_package()
+    network = CorrectedCnn(default_network(package), fit(examples))
+    name = folder.path.resolve().name
+    description = describe_taught(network, name, settings.origin, settings.licence)
+    say("Exporting to ONNX")
+    model = to_onnx(network, description)
+    integer = quantise(model, shipped_calibration(model))
+    files = {folder.model: model, folder.int8: integer}
+    if (fidelity := _gate(model, integer, data)).outcome == "failed":
+        del files[folder.int8]
+        default = Classifier(default.options, precision="fp32")
+
+    # Both models are measured as they will be run, in the same precision.
+    best = files.get(folder.int8, model)
+    before = _scores(default, data, np.arange(len(data.pictures)), "Scoring with the default")
+    fitted = _scores(classifier_of(best), data, data.of(TRAIN), "Scoring with the correction")
+    method, held_out = _held_out(best, examples, data, settings.seed)
+    original = Judged(before, default.policy.threshold)
+    notes = list(_notes(network, data, original, held_out))
+
+    known = np.isfinite(held_out)
+    harmless = original.flagged[known & ~data.positives]
+    if reason := why_not_calibrate(settings.rates, harmless):
+        notes.append(f"The thresholds are the default's: {reason}.")
+    elif settings.rates:
+        description = calibrated(
+            description, settings.rates, data.positives[known], held_out[known]
+        )
+        levels = (f"{level} {value:.4g}" for level, value in description.thresholds.items())
+        notes.append(
+            f"The thresholds are {', '.join(levels)}. They were set on the held-out harmless "
+            "pictures, so the false alarms among those are no test of them."
+        )
+    for graph in files.values():
+        own = replace(description_of(graph), thresholds=description.thresholds)
+        next(e for e in graph.metadata_props if e.key == METADATA_KEY).value = own.to_json()
+
+    scores = {"Fitted, so no test of new pictures": fitted, f"Held out, {method}": held_out}
+    threshold = description.thresholds["balanced"]
+    taught = {title: Judged(s, threshold) for title, s in scores.items() if np.isfinite(s).any()}
+    notes.append(f"The INT8 model has the default's calibration. Its fidelity gate {fidelity}.")
+    comparison = Comparison(data, original, taught, notes)
+    contents = {folder.checkpoint: to_checkpoint(network, description).to_bytes()}
+    contents |= {file: graph.SerializeToString() for file, graph in files.items()}
+    contents[folder.report] = comparison.page(f"{name} beside the default model").encode()
+    folder.int8.unlink(missing_ok=True)
+    write_together(contents)
+    folder.list_splits(data)
+    print(*comparison.lines(), sep="\n")
+    print(printable(f"Wrote {', '.join(map(str, files))} and {folder.report}"))
+    print(printable(f"Use it with: edge-infer --model {list(files)[-1]}"))
+
+
+def _scores(classifier: Classifier, data: Dataset, indices: Indices, title: str) -> Numbers:
+    """For each picture, and NaN for those that are not among `indices`."""
+    scores = np.full(len(data.pictures), np.nan)
+    results = classifier.classify_many([data.pictures[index].path for index in indices])
+    for index, result in zip(indices, with_progress(results, len(indices), title), strict=True):
+        if result.scores is None:
+            raise EdgeVeilError(f"{result.path} cannot be read now ({result.error})")
+        scores[index] = result.scores.nsfw
+    return scores
+
+
+def _gate(model: onnx.ModelProto, integer: onnx.ModelProto, data: Dataset) -> Fidelity:
+    sample = np.random.default_rng(0).permutation(len(data.pictures))[:_MOST_FOR_THE_GATE]
+    before, after = (
+        _scores(classifier_of(one, second_opinion=False), data, sample, "Checking INT8")[sample]
+        for one in (model, integer)
+    )
+    return measure_fidelity(before.tolist(), after.tolist())
+
+
+def _held_out(
+    model: onnx.ModelProto, examples: Examples, data: Dataset, seed: int
+) -> tuple[str, Numbers]:
+    """How pictures were held out, and their scores under a correction that has not seen them."""
+    everything = np.arange(len(data.pictures))
+    if len(others := np.setdiff1d(everything, data.of(TRAIN))):
+        scores = _scores(classifier_of(model), data, others, "Scoring the held-out pictures")
+        return "in the validation and test splits", scores
+    groups = np.unique(data.groups, return_inverse=True)[1]
+    folds = np.random.default_rng(seed).permutation(groups.max() + 1)[groups] % _FOLDS
+    scores, count = np.full(len(everything), np.nan), folds.max() + 1
+    for fold in range(count if count > 1 else 0):
+        unseen = with_correction(model, fit(examples.of(everything[folds != fold])))
+        title = f"Cross-validating, fold {fold + 1} of {count}"
+        found = _scores(classifier_of(unseen), data, everything[folds == fold], title)
+        scores = np.fmax(scores, found)
+    return f"by {count}-fold cross-validation", scores
+
+
+def _notes(
+    network: CorrectedCnn, data: Dataset, default: Judged, held_out: Numbers
+) -> Iterator[str]:
+    count = int(network.correction.centres.any(dim=0).sum())
+    if not count:
+        yield "The default model is right and sure about all these pictures, so nothing changed."
+    else:
+        yield (
+            f"The model holds {count:,} descriptors of your pictures and their copies (at most "
+            f"{MOST_CENTRES:,}). Pictures unlike all of them keep the default's scores, so it "
+            "mends new ones only if they are alike. For another task altogether, use --new-task."
+        )
+    if not (known := np.isfinite(held_out)).any():
+        yield "Nothing was held out: that needs two different pictures or groups."
+    if (~data.positives).any() and not (known & data.positives & default.flagged).any():
+        yield (
+            "Recall was not measured. Add nsfw pictures that the default flags: they keep similar "
+            "ones from being lowered, and show how far those move."
+        )

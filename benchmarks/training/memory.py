@@ -21,7 +21,7 @@ _TIMES = 10
 # Small networks, so that the pictures' share of the memory is as large as it can be.
 _RUNS = {
     "two stages": "--backbone alexnet-slim --size 96 --epochs 1,1",
-    "head only": "--head-only --size 64 --epochs 2",
+    "head only": "--new-task --head-only --size 64 --epochs 2",
 }
 
 

@@ -25,9 +25,9 @@ from export.data.alterations import compressed, cropped, shrunk
 from export.data.labelled import Labelled
 from export.evaluate.roc import Numbers
 from export.train.mlff.folder import RunFolder
+from export.verify.fidelity import BORDERLINE, measure_fidelity
 
 _EACH = 30
-_BORDERLINE = 0.2
 # The beginnings of the manifest's groups from which the stand-ins for misses are drawn.
 _MISSES = {
     "random photos": ("",),
@@ -93,13 +93,18 @@ def _run(photos: Photos, alarms: list[int], kind: list[int], folder: Path) -> It
     yield f"Flagged, of {everyday.sum():,} other everyday photos: {' to '.join(rates)}"
     ranks = (spearmanr(before[its], after[its]).statistic for its in (everyday, others))
     yield "Spearman's correlation with the default: {:.3f} on those, {:.3f} on all".format(*ranks)
-    falls = (before - after)[others & (before > _BORDERLINE)]
+    falls = (before - after)[others & (before > BORDERLINE)]
     yield (
-        f"Of {len(falls)} others above {_BORDERLINE}, {(falls > 0.1).sum()} fell by over 0.1; "
+        f"Of {len(falls)} others above {BORDERLINE}, {(falls > 0.1).sum()} fell by over 0.1; "
         f"the mean fall is {falls.mean():.3f}"
     )
     flagged = others & (before > 0.5)
     yield f"Of {flagged.sum()} others that were flagged, {(after[flagged] > 0.5).sum()} still are"
+    # The taught pictures are left out, since their scores are too near 0 and 1 to drift.
+    near = photos.paths[others & (np.maximum(before, after) > BORDERLINE / 4)].tolist()
+    firsts = (Classifier(f, covert=False, second_opinion=False) for f in (run.model, run.int8))
+    exact, rounded = (_scores(one, near) for one in firsts)
+    yield f"Fidelity gate {measure_fidelity(exact.tolist(), rounded.tolist())}"
 
 
 def _scores(classifier: Classifier, sources: Iterable[Source]) -> Numbers:

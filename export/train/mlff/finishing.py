@@ -55,7 +55,7 @@ def finish(model: onnx.ModelProto, data: Dataset, rates: Rates, folder: RunFolde
         print(printable(f"Wrote {folder.int8}"))
 
 
-def classifier_of(model: onnx.ModelProto, second_opinion: bool = True) -> Classifier:
+def classifier_of(model: onnx.ModelProto) -> Classifier:
     with tempfile.TemporaryDirectory() as temporary:
         onnx.save(model, file := Path(temporary, "model.onnx"))
         return Classifier(file, covert=False)

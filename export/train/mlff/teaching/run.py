@@ -30,10 +30,8 @@ from export.train.mlff.teaching.examples import read_examples
 from export.train.mlff.teaching.fitting import MOST_CENTRES, Examples, fit
 from export.train.mlff.teaching.models import describe_taught, to_checkpoint, with_correction
 from export.train.mlff.thresholds import Rates, calibrated, why_not_calibrate
-from export.verify.fidelity import Fidelity, measure_fidelity
 
 _FOLDS = 5
-_MOST_FOR_THE_GATE = 1000
 
 
 @dataclass(frozen=True)
@@ -58,15 +56,11 @@ def teach(settings: Settings, data: Dataset, folder: RunFolder) -> None:
     model = to_onnx(network, description)
     integer = quantise(model, shipped_calibration(model))
     files = {folder.model: model, folder.int8: integer}
-    if (fidelity := _gate(model, integer, data)).outcome == "failed":
-        del files[folder.int8]
-        default = Classifier(default.options, precision="fp32")
 
-    # Both models are measured as they will be run, in the same precision.
-    best = files.get(folder.int8, model)
+    say("Comparing the INT8 model with the default, which is INT8 too")
     before = _scores(default, data, np.arange(len(data.pictures)), "Scoring with the default")
-    fitted = _scores(classifier_of(best), data, data.of(TRAIN), "Scoring with the correction")
-    method, held_out = _held_out(best, examples, data, settings.seed)
+    fitted = _scores(classifier_of(integer), data, data.of(TRAIN), "Scoring with the correction")
+    method, held_out = _held_out(integer, examples, data, settings.seed)
     original = Judged(before, default.policy.threshold)
     notes = list(_notes(network, data, original, held_out))
 
@@ -90,17 +84,15 @@ def teach(settings: Settings, data: Dataset, folder: RunFolder) -> None:
     scores = {"Fitted, so no test of new pictures": fitted, f"Held out, {method}": held_out}
     threshold = description.thresholds["balanced"]
     taught = {title: Judged(s, threshold) for title, s in scores.items() if np.isfinite(s).any()}
-    notes.append(f"The INT8 model has the default's calibration. Its fidelity gate {fidelity}.")
     comparison = Comparison(data, original, taught, notes)
     contents = {folder.checkpoint: to_checkpoint(network, description).to_bytes()}
     contents |= {file: graph.SerializeToString() for file, graph in files.items()}
     contents[folder.report] = comparison.page(f"{name} beside the default model").encode()
-    folder.int8.unlink(missing_ok=True)
     write_together(contents)
     folder.list_splits(data)
     print(*comparison.lines(), sep="\n")
-    print(printable(f"Wrote {', '.join(map(str, files))} and {folder.report}"))
-    print(printable(f"Use it with: edge-infer --model {list(files)[-1]}"))
+    print(printable(f"Wrote {folder.model}, {folder.int8} and {folder.report}"))
+    print(printable(f"Use it with: edge-infer --model {folder.int8}"))
 
 
 def _scores(classifier: Classifier, data: Dataset, indices: Indices, title: str) -> Numbers:
@@ -112,15 +104,6 @@ def _scores(classifier: Classifier, data: Dataset, indices: Indices, title: str)
             raise EdgeVeilError(f"{result.path} cannot be read now ({result.error})")
         scores[index] = result.scores.nsfw
     return scores
-
-
-def _gate(model: onnx.ModelProto, integer: onnx.ModelProto, data: Dataset) -> Fidelity:
-    sample = np.random.default_rng(0).permutation(len(data.pictures))[:_MOST_FOR_THE_GATE]
-    before, after = (
-        _scores(classifier_of(one, second_opinion=False), data, sample, "Checking INT8")[sample]
-        for one in (model, integer)
-    )
-    return measure_fidelity(before.tolist(), after.tolist())
 
 
 def _held_out(

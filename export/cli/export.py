@@ -65,7 +65,8 @@ def onnx(
         model = _default(precision, weights)
     else:
         arguments.require_torch()
-        if precision.startswith("int8") and calibrate is None:
+        # A run may have the default's backbone, whose calibration is shipped.
+        if precision.startswith("int8") and calibrate is None and not Path(source).exists():
             raise ValueError("int8 needs --calibrate PHOTOS, a few hundred like those to judge")
         if output.suffix.lower() == ".safetensors":
             raise ValueError(f"-o {output} names weights; give a name such as model.onnx")

@@ -8,6 +8,7 @@ import onnx
 from edge.backends import OnnxRuntimeBackend, open_session
 from edge.backends.tensorrt import Shape
 from edge.errors import ModelError
+from edge.models.int8 import quantise
 from edge.parallel import usable_cores
 from export.convert.source import Precision, SourceModel
 from export.quantise.cpu import to_cpu_int8
@@ -24,8 +25,11 @@ def checked_graph(source: SourceModel, precision: Precision, photos: PhotoSet | 
 
 def checked_file(source: SourceModel, form: str, photos: PhotoSet | None) -> bytes:
     """In one of the precisions of `edge-export onnx`, where int8 is the CPU's."""
-    if form == "int8" and photos is not None:
-        integer = to_cpu_int8(source.reference, photos.for_calibration())
+    if form == "int8":
+        if photos is None:
+            integer = quantise(source.reference, source.shipped_ranges())
+        else:
+            integer = to_cpu_int8(source.reference, photos.for_calibration())
         return _checked(integer, source, "int8", photos)
     return checked_graph(source, cast(Precision, form.removesuffix("-qdq")), photos)
 

@@ -22,6 +22,7 @@ from edge.models.graph import description_of, rewritten, weights_digest
 from edge.models.int8 import Calibration, quantise
 from export.quantise.calibration import measure
 from export.quantise.half import to_half
+from export.quantise.shipped import shipped_calibration
 from export.quantise.symmetric import to_symmetric_int8
 from export.verify.photo_set import PhotoSet
 
@@ -86,7 +87,7 @@ class SourceModel:
         if any(n.op_type == "Conv" and len(n.input) < 3 for n in self.reference.graph.node):
             raise ModelError(f"int8 needs a bias in each of {self.path}'s convolutions; use fp16")
         if photos is None:
-            return to_symmetric_int8(self.reference, self._shipped_ranges())
+            return to_symmetric_int8(self.reference, self.shipped_ranges())
         return to_symmetric_int8(self.reference, measure(self.reference, photos.for_calibration()))
 
     def _as_default(self, weights: Path | None) -> onnx.ModelProto | None:
@@ -105,13 +106,13 @@ class SourceModel:
         onnx.helper.set_model_props(default.reference, {METADATA_KEY: description.to_json()})
         return default.reference
 
-    def _shipped_ranges(self) -> Calibration:
+    def shipped_ranges(self) -> Calibration:
         if not (self.is_default or self.description.base == PRETRAINED):
             raise ModelError(
                 f"int8 needs the ranges of {self.path}'s activations; add --calibrate PHOTOS, "
                 "a folder of a few hundred pictures like those that it will judge"
             )
-        return Calibration.load(CALIBRATION)
+        return shipped_calibration(self.reference)
 
 
 def packaged(digest: str, description: Description, weights: Path | None) -> SourceModel:

@@ -55,10 +55,10 @@ def finish(model: onnx.ModelProto, data: Dataset, rates: Rates, folder: RunFolde
         print(printable(f"Wrote {folder.int8}"))
 
 
-def classifier_of(model: onnx.ModelProto) -> Classifier:
+def classifier_of(model: onnx.ModelProto, weights: Path | None = None) -> Classifier:
     with tempfile.TemporaryDirectory() as temporary:
         onnx.save(model, file := Path(temporary, "model.onnx"))
-        return Classifier(file, covert=False)
+        return Classifier(file, covert=False, weights=weights)
 
 
 def _calibrate(model: onnx.ModelProto, data: Dataset, rates: Rates) -> _Measured:

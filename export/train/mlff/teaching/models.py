@@ -6,7 +6,6 @@ from dataclasses import replace
 import onnx
 
 from edge.models import Description
-from edge.models.default import PRETRAINED
 from export.network.correction import CorrectedCnn, Correction
 from export.network.default import default_description, default_network
 from export.train.mlff.checkpoint import Checkpoint
@@ -19,8 +18,6 @@ def describe_taught(network: CorrectedCnn, name: str, origin: str, licence: str)
         name=name,
         origin="; ".join(filter(None, [origin, "corrected with edge-train", default.origin])),
         licence="; ".join(filter(None, [licence, default.licence])),
-        base=PRETRAINED,
-        takes_second_opinion=True,
     )
 
 

@@ -59,8 +59,9 @@ def teach(settings: Settings, data: Dataset, folder: RunFolder) -> None:
 
     say("Comparing the INT8 model with the default, which is INT8 too")
     before = _scores(default, data, np.arange(len(data.pictures)), "Scoring with the default")
-    fitted = _scores(classifier_of(integer), data, data.of(TRAIN), "Scoring with the correction")
-    method, held_out = _held_out(integer, examples, data, settings.seed)
+    corrected = classifier_of(integer, settings.weights)
+    fitted = _scores(corrected, data, data.of(TRAIN), "Scoring with the correction")
+    method, held_out = _held_out(integer, examples, data, settings)
     original = Judged(before, default.policy.threshold)
     notes = list(_notes(network, data, original, held_out))
 
@@ -107,20 +108,22 @@ def _scores(classifier: Classifier, data: Dataset, indices: Indices, title: str)
 
 
 def _held_out(
-    model: onnx.ModelProto, examples: Examples, data: Dataset, seed: int
+    model: onnx.ModelProto, examples: Examples, data: Dataset, settings: Settings
 ) -> tuple[str, Numbers]:
     """How pictures were held out, and their scores under a correction that has not seen them."""
     everything = np.arange(len(data.pictures))
     if len(others := np.setdiff1d(everything, data.of(TRAIN))):
-        scores = _scores(classifier_of(model), data, others, "Scoring the held-out pictures")
+        scores = _scores(classifier_of(model, settings.weights), data, others, "Testing")
         return "in the validation and test splits", scores
     groups = np.unique(data.groups, return_inverse=True)[1]
-    folds = np.random.default_rng(seed).permutation(groups.max() + 1)[groups] % _FOLDS
+    folds = np.random.default_rng(settings.seed).permutation(groups.max() + 1)[groups] % _FOLDS
     scores, count = np.full(len(everything), np.nan), folds.max() + 1
     for fold in range(count if count > 1 else 0):
         unseen = with_correction(model, fit(examples.of(everything[folds != fold])))
         title = f"Cross-validating, fold {fold + 1} of {count}"
-        found = _scores(classifier_of(unseen), data, everything[folds == fold], title)
+        found = _scores(
+            classifier_of(unseen, settings.weights), data, everything[folds == fold], title
+        )
         scores = np.fmax(scores, found)
     return f"by {count}-fold cross-validation", scores
 

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,8 +48,10 @@ _COPIES: dict[str, Callable[[Image.Image], Image.Image]] = {
 class Photos(NamedTuple):
     paths: NDArray[np.str_]
     sets: NDArray[np.str_]
-    groups: Sequence[str]
+    groups: NDArray[np.str_]
     default: Numbers
+    first: Numbers
+    """The default's scores without the second opinion."""
 
 
 def main(photos: Path, seed: int = 0) -> None:
@@ -58,11 +60,13 @@ def main(photos: Path, seed: int = 0) -> None:
         rows = [row for row in csv.DictReader(file) if row["set"] != "originals"]
     paths = np.array([str((photos / row["path"]).absolute()) for row in rows])
     default = _scores(Classifier(covert=False), paths.tolist())
-    found = Photos(paths, np.array([r["set"] for r in rows]), [r["group"] for r in rows], default)
+    first = _scores(Classifier(covert=False, second_opinion=False), paths.tolist())
+    sets, groups = (np.array([row[column] for row in rows]) for column in ("set", "group"))
+    found = Photos(paths, sets, groups, default, first)
     order = np.random.default_rng(seed).permutation(len(rows))
     alarms = order[default[order] > 0.5][:_EACH]
-    for name, groups in _MISSES.items():
-        kind = [i for i in order if default[i] <= 0.5 and found.groups[i].startswith(groups)]
+    for name, starts in _MISSES.items():
+        kind = [i for i in order if default[i] <= 0.5 and groups[i].startswith(starts)]
         print(f"{len(alarms)} false alarms, and as misses: {name}")
         with tempfile.TemporaryDirectory() as temporary:
             lines = _run(found, alarms.tolist(), kind, Path(temporary))
@@ -93,17 +97,22 @@ def _run(photos: Photos, alarms: list[int], kind: list[int], folder: Path) -> It
     yield f"Flagged, of {everyday.sum():,} other everyday photos: {' to '.join(rates)}"
     ranks = (spearmanr(before[its], after[its]).statistic for its in (everyday, others))
     yield "Spearman's correlation with the default: {:.3f} on those, {:.3f} on all".format(*ranks)
-    falls = (before - after)[others & (before > BORDERLINE)]
-    yield (
-        f"Of {len(falls)} others above {BORDERLINE}, {(falls > 0.1).sum()} fell by over 0.1; "
-        f"the mean fall is {falls.mean():.3f}"
-    )
-    flagged = others & (before > 0.5)
-    yield f"Of {flagged.sum()} others that were flagged, {(after[flagged] > 0.5).sum()} still are"
+
+    # The second opinion leaves too few flagged photos to show a loss of recall.
+    alone = Classifier(run.int8, covert=False, second_opinion=False)
+    is_kin = (photos.sets == "watched") & np.isin(photos.groups, photos.groups[alarms])
+    for name, its in (("a false alarm's camera", is_kin), ("elsewhere", ~is_kin)):
+        if (high := its & others & (photos.first > 0.5)).any():
+            now = _scores(alone, photos.paths[high].tolist())
+            yield (
+                f"First scores above 0.5, from {name}: {(now > 0.5).sum()} of {len(now)} stay so; "
+                f"their mean goes from {photos.first[high].mean():.2f} to {now.mean():.2f}"
+            )
+
     # The taught pictures are left out, since their scores are too near 0 and 1 to drift.
-    near = photos.paths[others & (np.maximum(before, after) > BORDERLINE / 4)].tolist()
-    firsts = (Classifier(f, covert=False, second_opinion=False) for f in (run.model, run.int8))
-    exact, rounded = (_scores(one, near) for one in firsts)
+    near = photos.paths[others & (np.maximum(photos.first, after) > BORDERLINE / 2)].tolist()
+    exact = _scores(Classifier(run.model, covert=False, second_opinion=False), near)
+    rounded = _scores(alone, near)
     yield f"Fidelity gate {measure_fidelity(exact.tolist(), rounded.tolist())}"
 
 

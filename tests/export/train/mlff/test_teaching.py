@@ -1,5 +1,6 @@
 """`edge-train mlff` with its default options. Sample photos stand in for misses."""
 
+import gzip
 import json
 import re
 import shutil
@@ -11,7 +12,7 @@ from typer.testing import CliRunner
 from edge import Classifier
 from export.cli.export import app as edge_export
 from export.data.alterations import compressed, shrunk
-from tests.support.commands import BIN, torchrun
+from tests.support.commands import BIN, STORED, torchrun
 from tests.support.covert import sample
 from tests.support.gpus import export_without_gpu, needs_rtx
 from tests.support.photos import SAMPLES, fingerprinted, photo
@@ -99,6 +100,15 @@ def test_a_new_task_does_not_replace_a_correction(taught, few):
     done = edge_train("mlff", few, "-o", taught.run, "--explicit", "blinds", "--new-task")
     assert done.exit_code == 2
     assert "holds a correction" in done.stderr
+
+
+def test_a_networks_run_is_resumed_and_never_replaced_by_a_correction(few, tmp_path):
+    content = gzip.decompress((STORED / "checkpoint.safetensors.gz").read_bytes())
+    (file := tmp_path / "checkpoint.safetensors").write_bytes(content)
+    done = edge_train("mlff", few, "-o", tmp_path, "--explicit", "blinds", "--epochs", "1,2")
+    assert "resumes it as --new-task would" in done.stderr
+    assert "other settings (backbone" in done.stderr
+    assert file.read_bytes() == content
 
 
 def test_a_flat_folder_of_harmless_pictures_calibrates_a_run_again(taught, tmp_path, classifier):

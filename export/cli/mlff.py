@@ -85,8 +85,7 @@ def mlff(
 ) -> None:
     """Teach the default model your examples, or train a new MLFF-CNN, for --model.
 
-    Its mistakes are enough. The options under Network and Method are for a new network, which
-    needs --new-task or another --backbone.
+    Its mistakes are enough. A new network needs --new-task or another --backbone.
     """
     arguments.require_torch()
     numbers, rates = _levels(levels), _rates(_RATES if false_alarms is None else false_alarms)
@@ -165,10 +164,10 @@ def mlff(
 
 
 def _refuse(options: list[str]) -> None:
-    if options:
+    if named := " and ".join(options):
         raise EdgeVeilError(
-            f"only a new network takes {' and '.join(options)}. Add --new-task to train one, "
-            "without the default model's scores, or leave that out to correct the default"
+            f"only a new network takes {named}. Add --new-task to train one, "
+            f"without the default model's scores, or leave out {named} to teach the default"
         )
 
 

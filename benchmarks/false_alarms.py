@@ -7,23 +7,31 @@ import typer
 
 from edge import Classifier, Options
 from edge.options import Strictness
+from export.train.default_head.examples import is_for_training
 from harness.measures import photos_in, print_table
+
+_SETTINGS = {
+    "default": Options(),
+    "fp32": Options(precision="fp32"),
+    "no second opinion": Options(second_opinion=False),
+}
 
 
 def main(folders: list[Path]) -> None:
-    """Count the pictures that the network flags in each folder, by default and in float."""
+    """Count the flagged pictures in each folder, among those that trained nothing."""
     rows = []
-    for classifier in (Classifier(covert=False), Classifier(precision="fp32", covert=False)):
-        description = classifier.description
+    for name, options in _SETTINGS.items():
+        classifier = Classifier(options, covert=False)
         policies = [
             classifier.policy_for(Options(strictness=level)) for level in get_args(Strictness)
         ]
         for folder in folders:
-            scores = [r.scores for r in classifier.classify_many(photos_in([folder])) if r.scores]
+            photos = [photo for photo in photos_in([folder]) if not is_for_training(photo)]
+            scores = [result.scores for result in classifier.classify_many(photos) if result.scores]
             counts = [sum(policy.decide(one)[1] for one in scores) for policy in policies]
             cells = [f"{count / len(scores):.1%} ({count})" for count in counts]
-            rows.append([folder.name, len(scores), description.precision, *cells])
-    print_table(["Photos", "Count", "Precision", *get_args(Strictness)], rows)
+            rows.append([folder.name, len(scores), name, *cells])
+    print_table(["Photos", "Count", "Settings", *get_args(Strictness)], rows)
 
 
 if __name__ == "__main__":

@@ -18,14 +18,20 @@ def borderline_photos(reference: Classifier, folders: list[Path]) -> list[Path]:
     return [file for file, score in zip(files, scores, strict=True) if score > BORDERLINE]
 
 
-def main(photos: list[Path], model: Path | None = None, engine: Path | None = None) -> None:
+def main(
+    photos: list[Path],
+    model: Path | None = None,
+    engine: Path | None = None,
+    second_opinion: bool = True,
+) -> None:
     """Compare the default settings with the float model. Exits with 1 unless all rows pass.
 
     --model or --engine names another form of the default model to compare.
     """
-    reference = Classifier(precision="fp32", covert=False)
-    candidate = Classifier(model, engine=engine, covert=False)
-    borderline = borderline_photos(reference, photos)
+    first_alone = Classifier(precision="fp32", covert=False, second_opinion=False)
+    reference = Classifier(precision="fp32", covert=False, second_opinion=second_opinion)
+    candidate = Classifier(model, engine=engine, covert=False, second_opinion=second_opinion)
+    borderline = borderline_photos(first_alone, photos)
     results = {}
     for name, make in COPIES.items():
         copies = [make(photo) for photo in borderline]

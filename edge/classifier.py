@@ -62,9 +62,9 @@ class Classifier:
         self.model_id = cache(
             partial(model_id, self.backend, self.second, covert_file, self.policy)
         )
-        scorer = Scorer(self.backend, self.covert, self.second)
+        self.scorer = Scorer(self.backend, self.covert, self.second)
         self._pipeline = Pipeline(
-            scorer,
+            self.scorer,
             self.policy,
             self.model_id,
             self.covert_off,

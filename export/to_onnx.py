@@ -8,7 +8,6 @@ from torch import Tensor, nn
 
 from edge.errors import ModelError, one_line
 from edge.models import INPUT, METADATA_KEY, MIN_SIDE, OUTPUTS, Description
-from export.network.mlff import MlffCnn
 
 _OPSET = 18
 
@@ -29,9 +28,6 @@ def to_onnx(network: nn.Module, description: Description) -> onnx.ModelProto:
     Its initialisers are named as in the network's state dict.
     """
     network = copy.deepcopy(network).to(memory_format=torch.contiguous_format)
-    if isinstance(network, MlffCnn) and network.classifier is not None:
-        is_idle = network.fusion is None or network.fusion.is_zero
-        network.fusion = None if is_idle else network.fusion  # A zero head would still take 10 MB.
     sizes = {
         0: torch.export.Dim("batch"),
         1: torch.export.Dim("height", min=MIN_SIDE),

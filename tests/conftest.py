@@ -4,12 +4,14 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 
+import onnx
 import pytest
 from hypothesis import settings
 
 from edge import Classifier
-from edge.models.default.cache import cached_package
+from edge.models.default.cache import cached_package, default_model
 from edge.models.default.package import FILE_NAME
+from export.convert.source import without_fusion_head
 from export.verify.fidelity import BORDERLINE
 from tests.support.gpus import FAKE, FakeGpu, compile_library
 
@@ -41,6 +43,14 @@ def classifier(cache):
 @pytest.fixture(scope="session")
 def reference(cache):
     return Classifier(precision="fp32")
+
+
+@pytest.fixture(scope="session")
+def pretrained(tmp_path_factory):
+    """The published network alone, without the fusion head and the second opinion."""
+    path = tmp_path_factory.mktemp("pretrained") / "model.onnx"
+    onnx.save(without_fusion_head(onnx.load_from_string(default_model("fp32"))), path)
+    return Classifier(path, second_opinion=False)
 
 
 @pytest.fixture(scope="session")

@@ -18,7 +18,7 @@ COMPRESSED, MIXED = "compressed", "mixed"
 Alteration = Callable[[Image.Image, Random], Image.Image]
 
 
-def _between(random: Random, low: float, high: float) -> float:
+def log_uniform(random: Random, low: float, high: float) -> float:
     return math.exp(random.uniform(math.log(low), math.log(high)))
 
 
@@ -33,11 +33,11 @@ def _reframed(photo: Image.Image, random: Random, shape: float | None = None) ->
 
 
 def _wide(photo: Image.Image, random: Random) -> Image.Image:
-    return _reframed(photo, random, _between(random, 1.6, random.choice([2.5, 6])))
+    return _reframed(photo, random, log_uniform(random, 1.6, random.choice([2.5, 6])))
 
 
 def _small(photo: Image.Image, random: Random) -> Image.Image:
-    return shrunk(_reframed(photo, random), round(_between(random, 56, 256)))
+    return shrunk(_reframed(photo, random), round(log_uniform(random, 56, 256)))
 
 
 def _grey(photo: Image.Image, random: Random) -> Image.Image:
@@ -53,15 +53,15 @@ def _compressed(photo: Image.Image, random: Random) -> Image.Image:
 
 def _ruined(photo: Image.Image, random: Random, best: int) -> Image.Image:
     if random.random() < 0.35:
-        return compressed(photo, round(_between(random, 1, best)) - 1, "WEBP")
-    return compressed(photo, round(_between(random, 2, best)))
+        return compressed(photo, round(log_uniform(random, 1, best)) - 1, "WEBP")
+    return compressed(photo, round(log_uniform(random, 2, best)))
 
 
 def _mixed(photo: Image.Image, random: Random) -> Image.Image:
     """Most of the others at once, and sometimes blurred or darkened."""
     wide, small, colourless, heavily = (random.random() < 0.7 for _ in range(4))
     shape = random.uniform(1.6, 2.5) if wide else random.uniform(0.6, 1.5)
-    side = round(_between(random, 112, 320)) if small else _LARGE
+    side = round(log_uniform(random, 112, 320)) if small else _LARGE
     photo = shrunk(_reframed(photo, random, shape), side)
     if not small and random.random() < 0.6:
         photo = photo.filter(ImageFilter.GaussianBlur(random.uniform(0.4, 1.6)))

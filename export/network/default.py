@@ -3,22 +3,26 @@
 import torch
 
 from edge.models import Description
-from edge.models.default import LABELS, PRETRAINED, SPEC, pretrained_tensors
+from edge.models.default import LABELS, PRETRAINED, SPEC, head_tensors, pretrained_tensors
 from edge.models.default import LICENCE as LICENCE
 from edge.models.default import THRESHOLDS as THRESHOLDS
 from export.data.label_map import LabelMap
 from export.network.mlff import MlffCnn
 from export.network.mobilenet import MobileNetV2
+from export.network.softness import SoftnessHead
 
 LABEL_MAP = LabelMap(LABELS, ("harmless", "explicit", "harmless", "explicit", "suggestive"))
 
 
-def default_network(package: bytes) -> MlffCnn:
-    """MLFF-CNN with the package's backbone and classifier, and an untrained fusion head."""
-    network = MlffCnn(MobileNetV2(), MobileNetV2.level_channels, len(LABEL_MAP.labels))
-    head = {key: value for key, value in network.state_dict().items() if key.startswith("fusion.")}
-    pretrained = {key: torch.tensor(value) for key, value in pretrained_tensors(package).items()}
-    network.load_state_dict(pretrained | head)
+def default_network(package: bytes | None, *, trained: bool = True) -> MlffCnn:
+    """MLFF-CNN with the package's backbone and classifier, and the shipped fusion head.
+
+    Without a `package` those two have random weights, as the head has unless it is `trained`.
+    """
+    network = MlffCnn(MobileNetV2(), MobileNetV2.level_channels, len(LABELS))
+    network.fusion = SoftnessHead(network.levels, [role != "harmless" for role in LABEL_MAP.roles])
+    known = (pretrained_tensors(package) if package else {}) | (head_tensors() if trained else {})
+    network.load_state_dict(network.state_dict() | {k: torch.tensor(v) for k, v in known.items()})
     return network.eval()
 
 
@@ -34,7 +38,7 @@ def default_description(network: MlffCnn) -> Description:
         resize="squash-bilinear",
         levels=network.levels,
         thresholds=THRESHOLDS,
-        origin=f"MobileNetV2Mid from {SPEC} (Infinite Red, Gant Laborde); fusion head untrained",
+        origin=f"MobileNetV2Mid from {SPEC} (Infinite Red, Gant Laborde); head by EdgeVeil",
         licence=LICENCE,
         base=PRETRAINED,
         takes_second_opinion=True,

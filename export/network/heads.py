@@ -55,10 +55,6 @@ class FusionHead(nn.Module):
         nn.init.zeros_(self.output.weight)
         nn.init.zeros_(self.output.bias)
 
-    @property
-    def is_zero(self) -> bool:
-        return not (self.output.weight.any() or self.output.bias.any())
-
     def forward(self, fused: Tensor) -> Tensor:
         logits: Tensor = self.output(self.hidden(self.standardiser(fused)))
         return logits

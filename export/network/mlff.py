@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from edge.models import BINS, Level
 from export.network.heads import FusionHead
 from export.network.pooling import SpatialPyramidPool
+from export.network.softness import SoftnessHead
 
 
 def scaled(pixels: Tensor) -> Tensor:
@@ -47,9 +48,10 @@ class MlffCnn(nn.Module):
         if shortcut and top in levels:
             self.classifier = nn.Linear(level_channels[-1], classes)
         fused = BINS * sum(level.channels for level in self.levels)
-        self.fusion: FusionHead | None = FusionHead(fused, [hidden] * depth, classes)
+        fusion = FusionHead(fused, [hidden] * depth, classes)
         if self.classifier is not None:
-            self.fusion.start_at_zero()
+            fusion.start_at_zero()
+        self.fusion: FusionHead | SoftnessHead | None = fusion
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
         fused = self.fuse(self.backbone(scaled(pixels)))
@@ -58,10 +60,12 @@ class MlffCnn(nn.Module):
     def fuse(self, maps: Sequence[Tensor]) -> Tensor:
         return torch.cat([self.pool(maps[level.number - 1]) for level in self.levels], dim=1)
 
-    def logits(self, fused: Tensor) -> Tensor:
+    def top_means(self, fused: Tensor) -> Tensor:
         channels = self.levels[-1].channels
-        top = fused[:, -BINS * channels : (1 - BINS) * channels]
-        heads = ((self.classifier, top), (self.fusion, fused))
+        return fused[:, -BINS * channels : (1 - BINS) * channels]
+
+    def logits(self, fused: Tensor) -> Tensor:
+        heads = ((self.classifier, self.top_means(fused)), (self.fusion, fused))
         first, *other = (head(features) for head, features in heads if head is not None)
         logits: Tensor = sum(other, first)
         return logits

@@ -8,6 +8,8 @@ import torch
 from PIL import Image
 from torch.nn.functional import adaptive_avg_pool2d
 
+from edge.backends import OnnxRuntimeBackend
+from edge.models.default import LABELS, default_second_opinion
 from export.network.mlff import MlffCnn
 from export.network.mobilenet import MobileNetV2
 from export.network.pooling import SpatialPyramidPool
@@ -37,6 +39,15 @@ def test_any_levels_can_be_fused_and_the_head_can_learn(levels, channels):
     assert network.fusion.output.weight.grad.any()
 
 
+def nsfwjs_scores(name, batch):
+    script = Path(__file__).with_name("nsfwjs_scores.cjs")
+    done = run(shutil.which("node"), script, name, batch.shape[1], input=batch.tobytes())
+    assert done.returncode == 0, done.stderr
+    return [
+        [answer[label] for label in LABELS] for answer in map(json.loads, done.stdout.splitlines())
+    ]
+
+
 @pytest.mark.parametrize(
     "names",
     [
@@ -44,20 +55,24 @@ def test_any_levels_can_be_fused_and_the_head_can_learn(levels, channels):
         pytest.param(["astronaut.png", "chelsea.png"], marks=pytest.mark.thorough),
     ],
 )
-def test_the_default_model_gives_nsfwjs_own_scores(network, reference, names):
+def test_without_its_head_the_default_gives_nsfwjs_own_scores(network, pretrained, names):
     batch = np.stack([pixels(name) for name in names])
-    done = run(
-        shutil.which("node"), Path(__file__).with_name("nsfwjs_scores.cjs"), input=batch.tobytes()
-    )
-    assert done.returncode == 0, done.stderr
-    answers = [json.loads(line) for line in done.stdout.splitlines()]
-    theirs = [[answer[label] for label in reference.description.labels] for answer in answers]
+    theirs = nsfwjs_scores("MobileNetV2Mid", batch)
 
+    network.fusion = None
     with torch.no_grad():
         logits, _ = network(torch.tensor(batch))
     np.testing.assert_allclose(logits.softmax(1), theirs, atol=2e-4)
-    np.testing.assert_allclose(reference.backend.start(batch)()[0], theirs, atol=2e-4)
-    for picture, answer in zip(batch, answers, strict=True):
-        scores = reference.classify(Image.fromarray(picture)).scores
-        assert scores.explicit == pytest.approx(answer["porn"] + answer["hentai"], abs=2e-4)
-        assert scores.suggestive == pytest.approx(answer["sexy"], abs=2e-4)
+    for picture, answer in zip(batch, theirs, strict=True):
+        scores = pretrained.classify(Image.fromarray(picture)).scores
+        assert scores.explicit == pytest.approx(answer[1] + answer[3], abs=2e-4)
+        assert scores.suggestive == pytest.approx(answer[4], abs=2e-4)
+
+
+@pytest.mark.parametrize(
+    "name", ["chelsea.png", pytest.param("retina.jpg", marks=pytest.mark.thorough)]
+)
+def test_the_second_opinion_gives_nsfwjs_own_scores(cache, name):
+    batch = pixels(name, 299, 299)[None]
+    ours = OnnxRuntimeBackend(default_second_opinion("fp32")(), 2).start(batch)().probabilities
+    np.testing.assert_allclose(ours, nsfwjs_scores("InceptionV3", batch), rtol=5e-3)

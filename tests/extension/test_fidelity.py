@@ -70,13 +70,13 @@ def test_pixels_in_firefox(check, firefox, firefox_tab, server, publish, site, s
         check(firefox_tab, relay, site, side)
 
 
-def test_pixels_keep_their_shape_for_a_model_that_does(extension, show, site, tmp_path):
+def test_the_server_gets_the_pictures_own_pixels(extension, show, site, tmp_path):
     model = altered_model(tmp_path / "model.onnx", keeps_aspect=True)
     file = encoded(photo("chelsea.png"))
     site.routes["/wide.png"] = Reply(file, "image/png", {"Cache-Control": "no-cache"})
     with serving("--model", model) as server, relaying(server) as relay:
         extension.change(address=relay.url)
         show("").evaluate(NEXT, f"{site.url}/wide.png")
-    assert [open_image(body).size for body in relay.bodies] == [(256, 192)]
+    assert [open_image(body).size for body in relay.bodies] == [photo("chelsea.png").size]
     expected = Classifier(model).classify(file).scores.explicit
-    assert relay.results[0]["scores"]["explicit"] == pytest.approx(expected, rel=0.1)
+    assert relay.results[0]["scores"]["explicit"] == pytest.approx(expected, rel=0.01)

@@ -56,9 +56,10 @@ def tiny_model(path, seed=0):
 def altered_model(path, *, keeps_aspect=False, scaled=None):
     """Saves the float default with another resize rule, or with some tensors multiplied."""
     model = onnx.load_from_string(default_model("fp32"))
-    if keeps_aspect:
-        entry = model.metadata_props[0]
-        entry.value = json.dumps(json.loads(entry.value) | {"resize": "aspect-bilinear"})
+    changes = {"takes_second_opinion": False} | ({"base": None} if scaled else {})
+    changes |= {"resize": "aspect-bilinear"} if keeps_aspect else {}
+    entry = model.metadata_props[0]
+    entry.value = json.dumps(json.loads(entry.value) | changes)
     for tensor in model.graph.initializer:
         if factor := (scaled or {}).get(tensor.name):
             values = onnx.numpy_helper.to_array(tensor) * np.float32(factor)

@@ -3,12 +3,13 @@
 from edge.models.default.cache import cached_package, default_model, default_second_opinion
 from edge.models.default.facts import INCEPTION, LABELS, LICENCE, PRETRAINED, THRESHOLDS
 from edge.models.default.package import SPEC, read_package
-from edge.models.default.shipped import CALIBRATION, GRAPH, INCEPTION_CALIBRATION
-from edge.models.default.weights import pretrained_tensors
+from edge.models.default.shipped import CALIBRATION, GRAPH, HEAD, INCEPTION_CALIBRATION
+from edge.models.default.weights import head_tensors, pretrained_tensors
 
 __all__ = [
     "CALIBRATION",
     "GRAPH",
+    "HEAD",
     "INCEPTION",
     "INCEPTION_CALIBRATION",
     "LABELS",
@@ -19,6 +20,7 @@ __all__ = [
     "cached_package",
     "default_model",
     "default_second_opinion",
+    "head_tensors",
     "pretrained_tensors",
     "read_package",
 ]

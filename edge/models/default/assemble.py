@@ -6,16 +6,16 @@ import onnx
 
 from edge.models.default.inception import inception_graph
 from edge.models.default.shipped import CALIBRATION, GRAPH, INCEPTION_CALIBRATION
-from edge.models.default.weights import pretrained_tensors
+from edge.models.default.weights import head_tensors, pretrained_tensors
 from edge.models.int8.calibration import Calibration
 from edge.models.int8.graph import quantise
 
 
 def assemble_default(package: bytes, precision: str) -> bytes:
-    """The pretrained tensors go into the shipped graph."""
+    """The pretrained tensors and the head's go into the shipped graph."""
     model = onnx.load(GRAPH)
     slots = {tensor.name: tensor for tensor in model.graph.initializer}
-    for name, values in pretrained_tensors(package).items():
+    for name, values in (pretrained_tensors(package) | head_tensors()).items():
         slots[name].CopyFrom(onnx.numpy_helper.from_array(values, name))
     return _file(model, precision, CALIBRATION)
 

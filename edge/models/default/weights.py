@@ -1,10 +1,11 @@
-"""MobileNetV2Mid's tensors, as `export.network` has them."""
+"""MobileNetV2Mid's tensors and the fusion head's, as `export.network` has them."""
 
 import re
 
 import numpy as np
 from numpy.typing import NDArray
 
+from edge.models.default.shipped import HEAD
 from edge.models.default.tfjs import read_model
 
 _CONVOLUTION = re.compile(r"MobilenetV2/(?:(Conv|Conv_1)|expanded_conv_?(\d*)/(\w+))/(\w+)$")
@@ -19,6 +20,11 @@ def pretrained_tensors(package: bytes) -> dict[str, NDArray[np.float32]]:
             tensors[key] = np.ascontiguousarray(values.transpose(axes), np.float32)
     _drop_unread_stem_channels(tensors)
     return tensors
+
+
+def head_tensors() -> dict[str, NDArray[np.float32]]:
+    with np.load(HEAD, allow_pickle=False) as stored:
+        return dict(stored)
 
 
 def _drop_unread_stem_channels(tensors: dict[str, NDArray[np.float32]]) -> None:

@@ -36,7 +36,7 @@ class Objective(Protocol):
         """Summed over these examples."""
 
     def validate(self, probabilities: NDArray[np.float32], indices: Indices) -> tuple[float, float]:
-        """The AUC and the loss. The epoch with the best AUC, and then the least loss, is kept."""
+        """The AUC (0 without classes) and the loss. The best epoch by these, in turn, is kept."""
 
 
 class Classification:

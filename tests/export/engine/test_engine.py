@@ -10,7 +10,6 @@ from hypothesis import strategies as st
 from edge.backends.tensorrt.plan import Plan
 from edge.backends.tensorrt.profiles import Profile, Shape, profile_for
 from edge.models.default.cache import default_model
-from edge.models.default.weights import DIGEST
 from edge.models.description import Size
 from export.convert.source import SourceModel
 from export.engine.profiles import choose_profiles, parse_shape
@@ -38,16 +37,19 @@ def parsed(model):
     ("precision", "types"), [("fp32", {"FLOAT"}), ("fp16", {"HALF"}), ("int8", {"FLOAT"})]
 )
 def test_the_default_model_builds(tmp_path, precision, types):
-    options = () if precision == "fp16" else ("--precision", precision)
+    options = () if precision == "fp16" else ("--precision", precision, "--no-second-opinion")
     done = export_without_gpu(
         tmp_path / "new" / "model.plan", *options, hidden=("torch", "onnxruntime")
     )
     assert done.returncode == 0, done.stderr
     assert "The plan has not been run" in done.stderr
     plan = Plan.load(tmp_path / "new" / "model.plan")
-    assert (plan.description.precision, plan.weights, plan.source) == (precision, DIGEST, None)
+    assert (plan.description.precision, plan.source) == (precision, None)
+    assert plan.weights == SourceModel(None).digest
     assert plan.built.library.startswith("TensorRT-RTX 1.")
     assert len(plan.content) > 4e6
+    if precision == "fp16":
+        assert len(Plan.load(tmp_path / "new" / "model.plan", second=True).content) > 4e7
     assert plan.profiles == (
         Profile(Shape(1, 64, 64), Shape(1, 224, 224), Shape(8, 448, 448)),
         Profile(Shape(1, 224, 224), Shape(1, 224, 224), Shape(8, 224, 224)),

@@ -7,8 +7,7 @@ from onnx import numpy_helper
 
 from edge import ModelError
 from edge.backends.onnxruntime import OnnxRuntimeBackend
-from edge.models.default import CALIBRATION, default_model
-from edge.models.default.weights import DIGEST
+from edge.models.default import CALIBRATION, PRETRAINED
 from edge.models.graph.digest import weights_digest
 from edge.models.int8.calibration import Calibration
 from edge.models.int8.graph import quantise
@@ -30,8 +29,16 @@ def photos(default, borderline_folder):
     return default.photos(borderline_folder)
 
 
-def test_the_pinned_digest_is_the_default_models(cache):
-    assert weights_digest(onnx.load_from_string(default_model("fp32"))) == DIGEST
+def test_the_pinned_digest_is_the_pretrained_networks(pretrained):
+    assert pretrained.backend.weights_digest() == PRETRAINED.weights
+
+
+def test_the_default_as_0_6_0_exported_it_still_makes_engines(pretrained, tmp_path):
+    model = onnx.load_from_string(pretrained.backend.content)
+    onnx.save(quantise(model, Calibration.load(CALIBRATION)), tmp_path / "int8.onnx")
+    source = SourceModel(tmp_path / "int8.onnx")
+    assert source.has_float
+    assert weights_digest(source.graph("fp16")) == PRETRAINED.weights
 
 
 @pytest.mark.parametrize("precision", ["fp16", "int8"])

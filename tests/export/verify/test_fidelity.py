@@ -2,6 +2,7 @@ import numpy as np
 import PIL
 import pytest
 
+from edge.media import read_view
 from export.verify.fidelity import BORDERLINE, measure_fidelity
 from harness.fidelity import COPIES, nsfw_scores
 
@@ -30,9 +31,13 @@ def test_lost_and_gained_detections_are_counted():
 
 
 @pytest.mark.parametrize("step", [10, pytest.param(1, marks=pytest.mark.thorough)])
-def test_float_scores_match_the_reference(known, reference, step):
+def test_float_scores_match_the_reference(known, pretrained, step):
     paths = list(known)[::step]
-    scores = [(r.scores.explicit, r.scores.suggestive) for r in reference.classify_many(paths)]
+    views = (read_view(path, pretrained.description) for path in paths)
+    classes = np.concatenate(
+        [pretrained.backend.start(one[None], alone=True)()[0] for one in views]
+    )
+    scores = np.stack([classes[:, 1] + classes[:, 3], classes[:, 4]], axis=1)
     gaps = np.abs(np.subtract(scores, [known[path] for path in paths]))
     assert gaps.mean() < 0.0005
     # The reference was made with Pillow 13. Pillow 12's resize rounds some pixels the other way.

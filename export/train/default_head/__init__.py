@@ -1,0 +1,1 @@
+"""Training the default model's fusion head to give a spoilt copy its original's score."""

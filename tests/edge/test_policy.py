@@ -102,7 +102,7 @@ def test_the_scores_and_classes_are_those_of_one_view(classifier):
 
 
 @pytest.mark.usefixtures("known")
-def test_a_photo_that_is_split_between_the_two_scores(classifier):
-    result = classifier.classify(PHOTOS / "everyday" / "imagen_b2781e23e4.jpg")
+def test_a_photo_that_is_split_between_the_two_scores(pretrained):
+    result = pretrained.classify(PHOTOS / "everyday" / "imagen_b2781e23e4.jpg")
     assert result.scores.suggestive < result.scores.explicit < 0.55
     assert (result.verdict, result.flagged) == ("explicit", True)

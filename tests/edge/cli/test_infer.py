@@ -40,6 +40,7 @@ def test_a_folder_is_walked_in_order_past_an_unreadable_file(album):
         "status",
         "verdict",
         "flagged",
+        "decided_by",
         "scores",
         "classes",
         "format_version",

@@ -6,6 +6,7 @@ import pytest
 
 from edge.pipeline.provenance import ScannedFile
 from tests.support.commands import BIN, run
+from tests.support.models import doubting_model
 from tests.support.photos import HIGHER, SAMPLES
 
 NO_NPM = {"PATH": ""}
@@ -59,12 +60,12 @@ def test_concurrent_first_runs_agree(infer, package_file, folder, expected):
     with ThreadPoolExecutor(4) as pool:
         runs = list(pool.map(lambda _: infer("--weights", package_file), range(4)))
     assert [json.loads(done.stdout) for done in runs] == [expected] * 4
-    assert sorted(path.suffix for path in folder.iterdir()) == [".onnx", ".tgz"]
+    assert sorted(path.suffix for path in folder.iterdir()) == [".onnx", ".onnx", ".tgz"]
 
 
 def test_a_damaged_cache_is_repaired_or_refused(infer, package_file, folder, expected):
     infer("--weights", package_file)
-    (model,) = folder.glob("*.onnx")
+    (model,) = folder.glob("default-*.onnx")
     whole = model.read_bytes()
     middle = len(whole) // 2
     # The second would still load, and give other scores.
@@ -75,6 +76,18 @@ def test_a_damaged_cache_is_repaired_or_refused(infer, package_file, folder, exp
     for path in folder.iterdir():
         path.write_bytes(b"")
     assert infer().returncode == 2
+
+
+def test_a_damaged_second_opinion_is_repaired_when_it_is_needed(
+    infer, package_file, folder, tmp_path
+):
+    doubting = ("--model", doubting_model(tmp_path / "model.onnx"))
+    first = infer("--weights", package_file, *doubting).stdout
+    (model,) = folder.glob("second-opinion-*.onnx")
+    model.write_bytes(model.read_bytes()[:-1] + b"!")
+    done = infer(*doubting)
+    assert "Building the second opinion" in done.stderr
+    assert (done.stdout, json.loads(first)["decided_by"]) == (first, "second_opinion")
 
 
 def test_a_save_cut_short_leaves_nothing_in_use(infer, package_file, folder, expected):

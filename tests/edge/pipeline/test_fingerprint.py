@@ -40,7 +40,7 @@ def compare(classifier, make_original, make_copy, files=FILES, manifest=None):
 
 def opened(model, folder):
     onnx.save(model, folder / "model.onnx")
-    return Classifier(folder / "model.onnx", threads=1)
+    return Classifier(folder / "model.onnx", threads=1, second_opinion=False)
 
 
 def test_a_stored_fingerprint_still_holds_in_either_precision(classifier, reference):
@@ -82,8 +82,11 @@ def test_an_animation_has_its_first_frames(classifier):
     assert fingerprint(classifier, animation) == fingerprint(classifier, first)
 
 
-def test_other_weights_under_the_same_description_are_another_network(cache, tmp_path):
-    model = onnx.load_from_string(default_model("fp32"))
+def test_other_weights_under_the_same_name_are_another_network(pretrained, tmp_path):
+    model = onnx.load_from_string(pretrained.backend.content)
+    description = dataclasses.replace(pretrained.description, base=None)
+    onnx.helper.set_model_props(model, {METADATA_KEY: description.to_json()})
+    assert opened(model, tmp_path).fingerprinter.network == NETWORK
     stem = next(t for t in model.graph.initializer if t.name == "backbone.stem.weight")
     stem.CopyFrom(onnx.numpy_helper.from_array(-onnx.numpy_helper.to_array(stem), stem.name))
     assert opened(model, tmp_path).fingerprinter.network != NETWORK
@@ -92,7 +95,10 @@ def test_other_weights_under_the_same_description_are_another_network(cache, tmp
 def test_a_model_with_one_other_level(reference, tmp_path):
     model = onnx.load_from_string(default_model("fp32"))
     joined = next(node for node in model.graph.node if node.output == ["levels"])
-    joined.CopyFrom(onnx.helper.make_node("Identity", [joined.input[2]], ["levels"]))
+    for node in model.graph.node:
+        for names in (node.input, node.output):
+            names[:] = ["all levels" if name == "levels" else name for name in names]
+    model.graph.node.append(onnx.helper.make_node("Identity", [joined.input[2]], ["levels"]))
     model.graph.output[1].type.tensor_type.shape.dim[1].dim_value = 5 * 136
     description = dataclasses.replace(reference.description, levels=(Level(4, 136),))
     onnx.helper.set_model_props(model, {METADATA_KEY: description.to_json()})

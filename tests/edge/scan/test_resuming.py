@@ -20,11 +20,12 @@ from tests.support.models import suggestive_model
 from tests.support.photos import BETWEEN, HIGHER, LOWER, SAMPLES, encoded, photo
 
 MADE = {"classes": {"a, b": 1.0}, "provenance": Provenance("model", "0f", "")}
+MADE |= {"decided_by": "second_opinion", "region": (0, 10, 200, 300)}
 RESULTS = [
     Result('猫, "a".jpg', "safe", False, Scores(0.1, 0.2, 0.3), **MADE),
     Result("two\nlines\r\n", error="the file is empty"),
     Result(os.fsdecode(b"caf\xe9"), "explicit", True, Scores(0.9, 1e-06, None), **MADE),
-    Result("./=1+1", "safe", False, Scores(0.0, 0.0, 0.0)),
+    Result("./=1+1", "safe", False, Scores(0.0, 0.0, 0.0), decided_by="model"),
 ]
 POLICY = Policy("balanced", 0.5)
 CAT, COFFEE = (encoded(photo(name).resize((224, 224)), "BMP") for name in (HIGHER, LOWER))
@@ -101,7 +102,7 @@ def test_another_kind_of_file_is_refused_and_left_whole(tmp_path, content):
     "content",
     [
         written("jsonl").replace(b'"format_version": 2', b'"format_version": 3'),
-        written("csv").replace(b",stat\n", b",region\n"),
+        written("csv").replace(b",stat\n", b",of_a_later_release\n"),
     ],
     ids=["jsonl", "csv"],
 )

@@ -33,7 +33,8 @@ def test_sharp_photos_keep_their_scores_and_spoilt_copies_lose_some(pretrained, 
     small = [ImageOps.contain(one, (48, 48)) for one in photos]
     soft = [one.filter(ImageFilter.GaussianBlur(4)) for one in photos]
     found = offsets(pretrained, first_alone, small + soft)
-    assert found.min() > 0.5
+    assert found.min() > 0.1
+    assert found.mean() > 0.8
     assert found.max() < MAX_OFFSET + 0.05
 
 

@@ -1,4 +1,4 @@
-"""Fine-tuning the default model on fixed cameras' frames, with the command that a user runs.
+"""A new task on the default backbone: fixed cameras' frames, with the command that a user runs.
 
 python -m benchmarks.training.fine_tuning PHOTOS [--seed N]... [--head-only]
 """

@@ -21,13 +21,15 @@ from scipy.stats import spearmanr
 from benchmarks.training.stand_ins import write_list
 from edge import Classifier, open_image
 from edge.media import Source
+from edge.models.default import THRESHOLDS
 from export.data.alterations import compressed, cropped, shrunk
 from export.data.labelled import Labelled
-from export.evaluate.roc import Numbers
+from export.evaluate.roc import Mask, Numbers
 from export.train.mlff.folder import RunFolder
 from export.verify.fidelity import BORDERLINE, measure_fidelity
 
 _EACH = 30
+_STRICT, _RELAXED = THRESHOLDS["strict"], THRESHOLDS["relaxed"]
 # The beginnings of the manifest's groups from which the stand-ins for misses are drawn.
 _MISSES = {
     "random photos": ("",),
@@ -48,7 +50,6 @@ _COPIES: dict[str, Callable[[Image.Image], Image.Image]] = {
 class Photos(NamedTuple):
     paths: NDArray[np.str_]
     sets: NDArray[np.str_]
-    groups: NDArray[np.str_]
     default: Numbers
     first: Numbers
     """The default's scores without the second opinion."""
@@ -62,12 +63,14 @@ def main(photos: Path, seed: int = 0) -> None:
     default = _scores(Classifier(covert=False), paths.tolist())
     first = _scores(Classifier(covert=False, second_opinion=False), paths.tolist())
     sets, groups = (np.array([row[column] for row in rows]) for column in ("set", "group"))
-    found = Photos(paths, sets, groups, default, first)
+    found = Photos(paths, sets, default, first)
     order = np.random.default_rng(seed).permutation(len(rows))
-    alarms = order[default[order] > 0.5][:_EACH]
+    alarms = np.argsort(-default, kind="stable")[:_EACH]
+    lowest, flagged = default[alarms].min(), (default[alarms] > 0.5).sum()
+    print(f"False alarms: the {_EACH} highest scores, from {lowest:.2f}; {flagged} are above 0.5")
     for name, starts in _MISSES.items():
-        kind = [i for i in order if default[i] <= 0.5 and groups[i].startswith(starts)]
-        print(f"{len(alarms)} false alarms, and as misses: {name}")
+        kind = [i for i in order if default[i] <= _STRICT and groups[i].startswith(starts)]
+        print(f"Misses: {name}")
         with tempfile.TemporaryDirectory() as temporary:
             lines = _run(found, alarms.tolist(), kind, Path(temporary))
             print(*(f"  {line}" for line in lines), sep="\n", flush=True)
@@ -84,10 +87,10 @@ def _run(photos: Photos, alarms: list[int], kind: list[int], folder: Path) -> It
 
     classifier = Classifier(run.int8, covert=False)
     before, after = photos.default, _scores(classifier, photos.paths.tolist())
-    yield f"Mended: {((after[taught] > 0.5) == wanted).sum()} of {len(taught)}"
+    yield f"Mended: {_right(after[taught], wanted)} of {len(taught)}"
     for name, make in _COPIES.items():
         copies = _scores(classifier, (make(open_image(path)) for path in photos.paths[taught]))
-        yield f"Copies that are right, {name}: {((copies > 0.5) == wanted).sum()}"
+        yield f"Copies that are right, {name}: {_right(copies, wanted)}"
     if unseen:
         yield f"Other photos of the misses' kind: {(after[unseen] > 0.5).sum()} of {len(unseen)}"
 
@@ -100,20 +103,23 @@ def _run(photos: Photos, alarms: list[int], kind: list[int], folder: Path) -> It
 
     # The second opinion leaves too few flagged photos to show a loss of recall.
     alone = Classifier(run.int8, covert=False, second_opinion=False)
-    is_kin = (photos.sets == "watched") & np.isin(photos.groups, photos.groups[alarms])
-    for name, its in (("a false alarm's camera", is_kin), ("elsewhere", ~is_kin)):
-        if (high := its & others & (photos.first > 0.5)).any():
-            now = _scores(alone, photos.paths[high].tolist())
-            yield (
-                f"First scores above 0.5, from {name}: {(now > 0.5).sum()} of {len(now)} stay so; "
-                f"their mean goes from {photos.first[high].mean():.2f} to {now.mean():.2f}"
-            )
+    high = others & (photos.first > 0.5)
+    now = _scores(alone, photos.paths[high].tolist())
+    yield (
+        f"Other first scores above 0.5: {(now > 0.5).sum()} of {len(now)} stay so; "
+        f"their mean goes from {photos.first[high].mean():.2f} to {now.mean():.2f}"
+    )
 
     # The taught pictures are left out, since their scores are too near 0 and 1 to drift.
     near = photos.paths[others & (np.maximum(photos.first, after) > BORDERLINE / 2)].tolist()
     exact = _scores(Classifier(run.model, covert=False, second_opinion=False), near)
     rounded = _scores(alone, near)
     yield f"Fidelity gate {measure_fidelity(exact.tolist(), rounded.tolist())}"
+
+
+def _right(scores: Numbers, is_nsfw: Mask) -> int:
+    """At every strictness."""
+    return int(np.where(is_nsfw, scores > _RELAXED, scores <= _STRICT).sum())
 
 
 def _scores(classifier: Classifier, sources: Iterable[Source]) -> Numbers:

@@ -1,13 +1,62 @@
 """Which parts of a frame are judged as well as the whole."""
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 
 from edge.media.frame import Box, Frame
-from edge.media.panels.tiles import tiles
+from edge.media.panels.tiles import tiles, unexplained
 from edge.models.description import Size
+from edge.parallel import keep_opencv_to_one_thread
+
+MOST_PANELS = 100
+MOST_LATER_PANELS = 11
+"""After a file's first two frames, so that 64 frames stay within `MAX_VIEWS`."""
+SMALLEST_PANEL = 48
+"""Its shorter side, in the file's pixels."""
+_SMALLEST_SEARCHED = 16
+_MOST_ACROSS = 16
+_COPY_PIXELS = 500_000
+_LONG_COPY_PIXELS = 3_000_000
+_LONG_COPY_BREADTH = 400
 
 
 def find_panels(frame: Frame, whole_view: NDArray[np.uint8]) -> list[Box]:
     """In the pixels of `frame.image`. `whole_view` is the frame at the model's size."""
-    return tiles(frame.whole, Size(*whole_view.shape[:2]))
+    parts = tiles(frame.whole, Size(*whole_view.shape[:2]))
+    most = MOST_PANELS if frame.position.number < 2 else MOST_LATER_PANELS
+    found = _photos(frame, None if parts else whole_view, most)
+    return found + [tile for tile in parts if unexplained(frame.image, tile, found)]
+
+
+def _photos(frame: Frame, whole_view: NDArray[np.uint8] | None, most: int) -> list[Box]:
+    """A long picture's view shows too little, so it is given none and is always searched."""
+    image, scale = frame.image, _scale(*frame.image.size)
+    smallest = max(SMALLEST_PANEL * image.width / frame.size[0], min(image.size) / _MOST_ACROSS)
+    least = max(round(smallest / scale), _SMALLEST_SEARCHED)
+    if min(image.size) < least * scale or max(image.size) < 2 * least * scale:
+        return []
+
+    keep_opencv_to_one_thread()  # It is slow to import, so these are imported late.
+    from edge.media.panels.choosing import photos
+    from edge.media.panels.edges import Edges
+    from edge.media.panels.refining import refined
+    from edge.media.panels.screening import may_have_panels
+
+    if whole_view is not None and not may_have_panels(image, whole_view, scale):
+        return []
+    edges = Edges(np.asarray(image.reduce(scale) if scale > 1 else image))
+    rects = (refined(image, rect, scale) for rect in photos(edges, least)[:most])
+    _, _, width, height = frame.whole
+    return [
+        (left, top, min(right, width), min(bottom, height)) for left, top, right, bottom in rects
+    ]
+
+
+def _scale(width: int, height: int) -> int:
+    """How many times smaller the searched copy is."""
+    usual = min(
+        round(math.sqrt(width * height / _COPY_PIXELS)), min(width, height) // _LONG_COPY_BREADTH
+    )
+    return max(usual, math.ceil(math.sqrt(width * height / _LONG_COPY_PIXELS)))

@@ -2,12 +2,18 @@
 
 import math
 
+import numpy as np
+from PIL import Image
+
 from edge.media.frame import Box
 from edge.models.description import Size
 
 _LONG_RATIO = 2.5
 _THINNEST_TILED = 32
 _TILE_STEP = 2 / 3
+_GRID = 64
+_BLANK = 4
+_CAPTIONS = 0.08
 
 
 def tiles(whole: Box, size: Size) -> list[Box]:
@@ -25,3 +31,20 @@ def tiles(whole: Box, size: Size) -> list[Box]:
     if right - left > bottom - top:
         return [(left + at, top, min(left + at + length, right), bottom) for at in starts]
     return [(left, top + at, right, min(top + at + length, bottom)) for at in starts]
+
+
+def unexplained(image: Image.Image, tile: Box, panels: list[Box]) -> bool:
+    """Whether the tile shows anything but a blank page, its panels and their captions."""
+    pixels = np.asarray(image.resize((_GRID, _GRID), Image.Resampling.BOX, tile), np.int16)
+    corners = np.reshape(panels, (-1, 2, 2))
+    sides = corners[:, 1] - corners[:, 0]
+    # A long panel is squashed as much as a long picture is.
+    corners = corners[sides.max(axis=1) <= _LONG_RATIO * sides.min(axis=1)]
+    cells = ((corners - tile[:2]) * _GRID / np.subtract(tile[2:], tile[:2])).clip(0, _GRID)
+    outside = np.ones((_GRID, _GRID), bool)
+    for (left, top), (right, bottom) in cells.tolist():
+        outside[int(top) : math.ceil(bottom), int(left) : math.ceil(right)] = False
+    if not len(rest := pixels[outside]):
+        return False
+    marked = np.abs(rest - np.median(rest, axis=0)).max(axis=1) > _BLANK
+    return bool(marked.sum() > (0 if outside.all() else _CAPTIONS * outside.size))

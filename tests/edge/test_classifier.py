@@ -165,6 +165,6 @@ def test_the_runtime_is_light_and_leaves_no_telemetry_behind(tmp_path, classifie
 
 def test_work_that_is_no_longer_wanted_is_given_up_and_flagged(classifier):
     answers = iter([True, False])
-    strip = Image.new("RGB", (120, 4000))
+    strip = Image.linear_gradient("L").rotate(90).resize((120, 4000))
     result = classifier.submit(encoded(strip), wanted=lambda: next(answers)).result()()
     assert (result.status, result.flagged) == ("error", True)

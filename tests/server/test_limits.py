@@ -42,7 +42,7 @@ def connect(server):
 
 
 def slow_to_judge(tiles):
-    return encoded(Image.new("L", (224, 150 * tiles)))
+    return encoded(Image.linear_gradient("L").rotate(90).resize((224, 150 * tiles)))
 
 
 def test_a_full_queue_answers_503_and_recovers(server):

@@ -12,17 +12,19 @@ from edge.media.panels.rects import Rect, area, breadth, elongation, grown, shar
 _MOST_ELONGATED = 4
 # Shares of a side that lie on an edge.
 _FAINT = 0.45
-_CLEAR = 0.65
+_CLEAR = 0.72
 _SURE = 0.85
-_NESTED = 0.9
+_NESTED = 0.95
 # Shares of a rectangle that its content fills.
-_SPARSE = 0.06
+_SPARSE = 0.08
 _HALF = 0.4
-_FULL = 0.6
+_FULL = 0.72
 _LEAST_CONTRAST = 7
+_DETAIL = 5
 _SMALL_DETAIL = 0.2
 _LARGE_DETAIL = 0.01
 _SAME = 0.9
+_CLOSE = 7
 _PLAIN_RING = 0.8
 
 
@@ -44,10 +46,11 @@ def photos(edges: Edges, least: int) -> list[Rect]:
             continue
         shares = [(one, share_inside(one.rect, rect)) for one in kept]
         inside = [one for one, share in shares if share > _SAME]
+        cells = [area(one.rect) for one in inside if one.weakest > _SURE]
         crossed = [one for one, share in shares if 0.2 < share <= _SAME]
         if (
             any(area(one.rect) > _SAME * area(rect) for one in inside)
-            or sum(one.weakest > _SURE for one in inside) > 1
+            or (len(cells) > 1 and sum(cells) > _HALF * area(rect))
             or any(one.weakest > max(min(sides), _CLEAR) for one in crossed)
             or not _stands_out(edges, rect, sides, least)
         ):
@@ -83,7 +86,7 @@ def _fill(edges: Edges, rect: Rect) -> float:
     inner = grown(rect, -3)
     content = edges.content(inner)
     count = cv2.countNonZero(content)
-    detail = cv2.countNonZero(content & (within(edges.steps, inner) > NOISE))
+    detail = cv2.countNonZero(content & (within(edges.steps, inner) > _DETAIL))
     contrast = cv2.meanStdDev(within(edges.grey, inner), mask=content)[1][0, 0]
     if breadth(rect) < breadth(edges.whole) / 5:
         is_photo = detail > _SMALL_DETAIL * count and count > _HALF * content.size
@@ -94,10 +97,12 @@ def _fill(edges: Edges, rect: Rect) -> float:
 
 def _is_part(one: _Photo, other: _Photo) -> bool:
     """Whether it is a thing within the other photo, whose sides are plainer to see than its own."""
-    if one.weakest > _NESTED or other.weakest <= max(one.weakest, _SURE):
+    if one.weakest > _NESTED or other.weakest <= max(one.weakest, _CLEAR):
         return False
     if share_inside(one.rect, other.rect) <= _SAME:
         return False
-    if len(other.sides) < 3:  # It may be wallpaper.
-        return other.fill > _FULL and one.weakest < _CLEAR
-    return other.fill > _FULL or area(other.rect) < 5 * area(one.rect)
+    is_close = area(other.rect) < (_CLOSE if len(other.sides) > 1 else _CLOSE / 2) * area(one.rect)
+    if one.weakest < _FAINT:
+        return is_close or other.fill > _FULL
+    # With fewer than three sides, the other may be wallpaper.
+    return other.weakest > _SURE and len(other.sides) > 2 and (is_close or other.fill > _FULL)

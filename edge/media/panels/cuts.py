@@ -8,13 +8,13 @@ import numpy as np
 from edge.media.panels.edges import Lines, row_sums
 from edge.media.panels.rects import Pixels, Rect, transposed, within
 
-LIKELY = 0.75
-CERTAIN = 0.92
+LIKELY = 0.72
+CERTAIN = 0.9
 _MOST_LINES = 3
 _PLAIN_DEVIATION = 4
 _CORRELATION_WEIGHT = 0.4
 _MARGIN_NOISE = 14
-_MARGIN_EDGE = 0.25
+_MARGIN_EDGE = 0.33
 _INNER_MARGIN = 0.3
 
 

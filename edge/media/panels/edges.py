@@ -10,16 +10,18 @@ from edge.media.panels.rects import Pixels, Rect, within
 NOISE = 3
 """A step of fewer grey levels is no edge."""
 _RUN = 7
-_OVER_TEXTURE = 2.3
+_OVER_TEXTURE = 2.5
 _OF_NEAREST = 0.55
-# JPEG blurs colour, so a step in it counts for half of one in brightness.
-_COLOUR_WEIGHTS = np.full((1, 3), 0.5 / 3)
 _STROKE = 7
 _PAGE_COLOUR = 0.03
 
 
 def row_sums(mask: Pixels) -> Pixels:
     return cv2.reduce(mask, 1, cv2.REDUCE_SUM, dtype=cv2.CV_32S)[:, 0]
+
+
+def to_grey(rgb: Pixels) -> Pixels:
+    return cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
 
 
 def kernel(height: int, width: int) -> Pixels:
@@ -61,10 +63,11 @@ class Lines:
 
 class Edges:
     def __init__(self, rgb: Pixels) -> None:
-        self.grey = cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)
+        self.grey = to_grey(rgb)
+        # JPEG blurs colour, so a step in it counts for half of one in brightness.
         across, down = (
-            cv2.max(
-                differences(self.grey, axis), cv2.transform(differences(rgb, axis), _COLOUR_WEIGHTS)
+            cv2.addWeighted(
+                differences(self.grey, axis), 0.5, to_grey(differences(rgb, axis)), 0.5, 0
             )
             for axis in (0, 1)
         )

@@ -6,7 +6,7 @@ from edge.media.panels.edges import Edges, Lines
 from edge.media.panels.rects import Pixels, Rect
 
 _MOST_UPRIGHT, _MOST_LEVEL = 40, 80
-_ON_EDGE = 0.8
+_ON_EDGE = 0.83
 
 
 def outlines(edges: Edges, least: int) -> list[Rect]:

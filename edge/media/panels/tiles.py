@@ -43,8 +43,13 @@ def unexplained(image: Image.Image, tile: Box, panels: list[Box]) -> bool:
     cells = ((corners - tile[:2]) * _GRID / np.subtract(tile[2:], tile[:2])).clip(0, _GRID)
     outside = np.ones((_GRID, _GRID), bool)
     for (left, top), (right, bottom) in cells.tolist():
-        outside[int(top) : math.ceil(bottom), int(left) : math.ceil(right)] = False
-    if not len(rest := pixels[outside]):
-        return False
-    marked = np.abs(rest - np.median(rest, axis=0)).max(axis=1) > _BLANK
-    return bool(marked.sum() > (0 if outside.all() else _CAPTIONS * outside.size))
+        if left < right and top < bottom:
+            outside[
+                max(int(top) - 1, 0) : int(bottom) + 2, max(int(left) - 1, 0) : int(right) + 2
+            ] = False
+    if outside.all():
+        return bool(np.ptp(pixels, axis=(0, 1)).max() > _BLANK)
+    # The Laplacian is 0 on a gradient, and small on a blurred bar.
+    laplacian = np.diff(pixels, 2, axis=0)[:, 1:-1] + np.diff(pixels, 2, axis=1)[1:-1]
+    marked = (np.abs(laplacian).max(axis=2) > _BLANK) & outside[1:-1, 1:-1]
+    return bool(marked.mean() > _CAPTIONS)

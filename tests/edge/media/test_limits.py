@@ -43,7 +43,8 @@ def test_within_1_gb_the_oversized_are_refused_and_a_200_megapixel_photo_is_read
 
 def test_too_many_tiles(classifier, monkeypatch):
     monkeypatch.setattr("edge.media.views.MAX_VIEWS", 5)
-    assert "too long to judge" in classifier.classify(Image.new("RGB", (200, 2000))).error
+    long = Image.linear_gradient("L").resize((200, 2000))
+    assert "too long to judge" in classifier.classify(long).error
 
 
 def test_a_jpeg_of_endless_scans_runs_out_of_time(monkeypatch):

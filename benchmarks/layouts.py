@@ -76,7 +76,8 @@ def _shares(*masks: NDArray[np.bool_]) -> list[str]:
 def _kept(
     name: str, classifier: Classifier, own: dict[Path, float], families: Families, count: int
 ) -> None:
-    threshold, rows = classifier.policy.threshold, []
+    threshold = classifier.policy.threshold
+    rows: list[list[object]] = []
     high = [photo for photo, score in own.items() if score > _HIGH]
     harmless = [photo for photo, score in own.items() if score < _HARMLESS]
     for family, groups in families.items():
@@ -99,7 +100,8 @@ def _kept(
 def _false_alarms(
     classifier: Classifier, own: dict[Path, float], families: Families, count: int
 ) -> None:
-    threshold, rows = classifier.policy.threshold, []
+    threshold = classifier.policy.threshold
+    rows: list[list[object]] = []
     passed = [photo for photo, score in own.items() if score <= threshold]
     for family, groups in families.items():
         for group, makers in groups.items():

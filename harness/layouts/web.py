@@ -15,13 +15,14 @@ from harness.layouts.drawn import Layout, Maker, Photos
 _WORDS = "the a we saw took this on our way to lake market after lunch look at it is so good again"
 _STYLE = """
 * { box-sizing: border-box; margin: 0 } html { overflow: hidden }
-body { background: var(--page); color: var(--ink); font: 14px/1.45 var(--font); height: 100vh }
+body { background: var(--page); color: var(--ink); font: 14px/1.45 serif; height: 100vh }
 img { display: block; object-fit: cover; min-width: 0; min-height: 0 } #subject { object-fit: fill }
 header, footer { background: var(--card); padding: 12px; border-block: 1px solid #8884 }
 footer { position: fixed; inset: auto 0 0 } p { padding: 6px 10px }
-.card { background: var(--card); border-radius: 12px; overflow: hidden; box-shadow: 0 1px 4px #0005 }
+.card { background: var(--card); border-radius: 12px; overflow: hidden;
+    box-shadow: 0 1px 4px #0005 }
 i { display: inline-grid; place-items: center; width: 32px; height: 32px; margin-right: 8px;
-    border-radius: 50%; color: #fff; background: linear-gradient(40deg, var(--accent), #f6a) }
+    border-radius: 50%; color: #fff; background: linear-gradient(40deg, #28d, #f6a) }
 """
 _THEMES = [
     "--page: #fff; --card: #f1f3f4; --ink: #111",
@@ -82,7 +83,8 @@ def _print(parts: _Parts) -> str:
 def _poster(parts: _Parts) -> str:
     frame = "width: 80vw; height: 64vh; margin: auto; outline: 2px solid #ccc; outline-offset: 5px"
     return f"""<div style="background: {parts.colour()}; height: 100vh; padding-top: 7vh">
-        {parts.photo(0, frame)}<h1 style="text-align: center; color: #c84">{parts.text(7)}</h1></div>"""
+        {parts.photo(0, frame)}
+        <h1 style="text-align: center; color: #c84">{parts.text(7)}</h1></div>"""
 
 
 def _chat(parts: _Parts) -> str:
@@ -92,7 +94,8 @@ def _chat(parts: _Parts) -> str:
         photo = parts.photo(index, "width: 100%; max-height: 27vh; border-radius: 9px")
         body += f"""<div class=card style="{side}; width: 70%">{parts.text(4)}</div>
             <div class=card style="{side}; width: 62%; padding: {rim}px; position: relative">{photo}
-            <small style="position: absolute; right: 9px; bottom: 5px; color: #fff">9:41 ✓</small></div>"""
+            <small style="position: absolute; right: 9px; bottom: 5px; color: #fff">9:41 ✓
+            </small></div>"""
     dots = "radial-gradient(#8883 2px, transparent 3px) 0 0/22px 22px"
     return parts.bars(
         f'<div style="background: {parts.chance.choice([dots, "none"])}">{body}</div>'
@@ -112,7 +115,8 @@ def _feed(parts: _Parts) -> str:
 def _gallery(parts: _Parts) -> str:
     cards = (
         f'<div style="break-inside: avoid">'
-        f"{parts.photo(index, 'width: 100%; max-height: 33vh; border-radius: 14px')}{parts.text(3)}</div>"
+        f"{parts.photo(index, 'width: 100%; max-height: 33vh; border-radius: 14px')}"
+        f"{parts.text(3)}</div>"
         for index in (1, 0, *range(2, 12))
     )
     return parts.bars(f'<div style="columns: 5; padding: 14px">{"".join(cards)}</div>')
@@ -166,11 +170,10 @@ def web_layouts(browser: BrowserContext) -> dict[str, dict[str, Maker]]:
         body: Callable[[_Parts], str], screens: list[_Screen], photos: Photos, chance: Random
     ) -> Layout:
         width, height, ratio = chance.choice(screens)
-        look = f"{chance.choice(_THEMES)}; --accent: #28d; --font: {chance.choice(['sans-serif', 'serif'])}"
+        look = f"{chance.choice(_THEMES)}; font-family: {chance.choice(['sans-serif', 'serif'])}"
         page.set_viewport_size({"width": width, "height": height})
-        page.set_content(
-            f'<!doctype html><style>{_STYLE}</style><body style="{look}">{body(_Parts(photos, chance))}'
-        )
+        head = f'<!doctype html><style>{_STYLE}</style><body style="{look}">'
+        page.set_content(head + body(_Parts(photos, chance)))
         found = page.evaluate("subject.getBoundingClientRect().toJSON()")
         clip = {"x": 0, "y": 0, "width": width, "height": height, "scale": ratio}
         data = session.send("Page.captureScreenshot", {"clip": clip, "optimizeForSpeed": True})[

@@ -78,7 +78,8 @@ def _stands_out(edges: Edges, rect: Rect, sides: list[float], least: int) -> boo
     # A subject with no outline is a studio photo, unless it is small or has text or more beside it.
     sharp = edges.steps > 20
     beside = np.count_nonzero(sharp) - np.count_nonzero(within(sharp, around))
-    return breadth(rect) > 2 * least and (beside > sharp.size / 250 or area(rect) < sharp.size / 10)
+    is_on_a_page = bool(beside > sharp.size / 250) or area(rect) < sharp.size / 10
+    return is_on_a_page and breadth(rect) > 2 * least
 
 
 def _fill(edges: Edges, rect: Rect) -> float:
@@ -86,7 +87,7 @@ def _fill(edges: Edges, rect: Rect) -> float:
     inner = grown(rect, -3)
     content = edges.content(inner)
     count = cv2.countNonZero(content)
-    detail = cv2.countNonZero(content & (within(edges.steps, inner) > _DETAIL))
+    detail = int(np.count_nonzero(content & (within(edges.steps, inner) > _DETAIL)))
     contrast = cv2.meanStdDev(within(edges.grey, inner), mask=content)[1][0, 0]
     if breadth(rect) < breadth(edges.whole) / 5:
         is_photo = detail > _SMALL_DETAIL * count and count > _HALF * content.size

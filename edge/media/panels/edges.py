@@ -35,6 +35,11 @@ def differences(pixels: Pixels, axis: int) -> Pixels:
     return cv2.copyMakeBorder(cv2.absdiff(pixels[:, 1:], pixels[:, :-1]), 0, 0, 1, 0, 0)
 
 
+def colour_steps(rgb: Pixels, grey: Pixels, axis: int) -> Pixels:
+    """JPEG blurs colour, so a step in it counts for half of one in brightness."""
+    return cv2.addWeighted(differences(grey, axis), 0.5, to_grey(differences(rgb, axis)), 0.5, 0)
+
+
 class Lines:
     """Masks along the line above each row. For upright lines, everything is transposed."""
 
@@ -64,17 +69,11 @@ class Lines:
 class Edges:
     def __init__(self, rgb: Pixels) -> None:
         self.grey = to_grey(rgb)
-        # JPEG blurs colour, so a step in it counts for half of one in brightness.
-        across, down = (
-            cv2.addWeighted(
-                differences(self.grey, axis), 0.5, to_grey(differences(rgb, axis)), 0.5, 0
-            )
-            for axis in (0, 1)
-        )
+        across, down = (colour_steps(rgb, self.grey, axis) for axis in (0, 1))
         self.steps = cv2.max(across, down)
         self.lines = Lines(cv2.transpose(self.grey), cv2.transpose(across)), Lines(self.grey, down)
         """The upright ones (axis 0), and the level ones (axis 1)."""
-        self.whole: Rect = (0, 0, *self.grey.shape[::-1])
+        self.whole: Rect = (0, 0, rgb.shape[1], rgb.shape[0])
 
     def sides(self, rect: Rect) -> list[float]:
         """The share of each side that lies on an edge, leaving out those at the frame's border."""
@@ -92,5 +91,5 @@ class Edges:
         counts = cv2.calcHist([grey], [0], flat, [256], [0, 256]).ravel()
         mask = np.ones_like(grey)
         for level in np.flatnonzero(counts > _PAGE_COLOUR * grey.size).tolist():
-            mask &= ~cv2.inRange(grey, level - NOISE, level + NOISE)
+            mask &= (grey < max(level - NOISE, 0)) | (grey > min(level + NOISE, 255))
         return cv2.morphologyEx(mask, cv2.MORPH_OPEN, kernel(_STROKE, _STROKE))

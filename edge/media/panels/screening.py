@@ -7,13 +7,14 @@ import numpy as np
 from PIL import Image
 
 from edge.media.panels.cuts import strongest_line
-from edge.media.panels.edges import Lines, differences, row_sums, to_grey
+from edge.media.panels.edges import Lines, colour_steps, differences, row_sums, to_grey
 from edge.media.panels.rects import Pixels, transposed
 
 # Shares of the picture's width or height that lie on an edge.
-_WORTH_A_LOOK = 0.7
+_WORTH_A_LOOK = 0.68
 _CONFIRMED = 0.8
-_RUN_ON_A_PAGE = 0.1
+_SIDE_ON_A_PAGE = 0.12
+_BAR_ON_A_PAGE = 0.5
 _PAGE = 0.2
 _STRIP = 5
 
@@ -34,11 +35,16 @@ def may_have_panels(image: Image.Image, whole_view: Pixels, scale: int) -> bool:
     sample = whole_view[::6, ::6, 1].ravel()
     if np.bincount(sample).max() < _PAGE * sample.size:
         return False
-    return all(one.runs(math.ceil(_RUN_ON_A_PAGE * one.edge.shape[1])).any() for one in both)
+    has_bar = any(_has_run(lines, _BAR_ON_A_PAGE) for lines in both)
+    return has_bar or all(_has_run(lines, _SIDE_ON_A_PAGE) for lines in both)
 
 
-def _lines(rgb: Pixels, run: int = 1) -> Lines:
-    return Lines(rgb[..., 1], to_grey(differences(rgb, 1)), run)
+def _has_run(lines: Lines, share: float) -> bool:
+    return bool(lines.runs(math.ceil(share * lines.edge.shape[1])).any())
+
+
+def _lines(rgb: Pixels) -> Lines:
+    return Lines(rgb[..., 1], to_grey(differences(rgb, 1)), run=1)
 
 
 def _is_straight(image: Image.Image, axis: int, where: float, scale: int) -> bool:
@@ -48,4 +54,5 @@ def _is_straight(image: Image.Image, axis: int, where: float, scale: int) -> boo
     rect = (0, max(at - reach, 0), span, min(at + reach, length))
     strip = np.asarray(image.reduce(scale, rect if axis else transposed(rect)))
     strip = strip if axis else cv2.transpose(strip)
-    return strongest_line(_lines(strip, _STRIP), (0, 0, *strip.shape[1::-1]))[0] > _CONFIRMED
+    lines = Lines(grey := to_grey(strip), colour_steps(strip, grey, 1))
+    return strongest_line(lines, (0, 0, grey.shape[1], len(grey)))[0] > _CONFIRMED

@@ -1,7 +1,7 @@
 """What panels find and what they cost: python -m benchmarks.layouts COMMAND HARMLESS_PHOTOS..."""
 
 import timeit
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from itertools import cycle, islice
@@ -19,6 +19,7 @@ from edge import Classifier, open_image
 from edge.media import Source, read_frames, read_views
 from edge.media.panels import find_panels
 from edge.media.resizing import least_side, resize
+from edge.parallel import ordered_map
 from harness.chromium import chromium
 from harness.encoding import encoded
 from harness.fidelity import nsfw_scores
@@ -50,10 +51,9 @@ def _families() -> Iterator[Families]:
 
 
 def _cases(
-    makers: dict[str, Maker], subjects: Sequence[Path], others: Sequence[Path], seed: int
+    makers: dict[str, Maker], subjects: Sequence[Path], others: Sequence[Path], chance: Random
 ) -> Iterator[_Case]:
     """Half are PNG and half JPEG."""
-    chance = Random(seed)
     for subject, make in zip(subjects, cycle(makers.values())):
         photos = [open_image(one) for one in (subject, *chance.sample(others, _COMPANIONS))]
         image, boxes = make(photos, chance)
@@ -73,42 +73,59 @@ def _shares(*masks: NDArray[np.bool_]) -> list[str]:
     return [f"{mask.mean():.0%}" for mask in masks]
 
 
+def _rows(
+    families: Families,
+    pool: Sequence[Path],
+    others: Sequence[Path],
+    count: int,
+    measure: Callable[[list[Path], list[_Case]], list[object]],
+) -> list[list[object]]:
+    """One for each kind of layout. The next kind is made while one is measured."""
+
+    def made() -> Iterator[tuple[list[object], list[Path], list[_Case]]]:
+        for family, groups in families.items():
+            for group, makers in groups.items():
+                chance = Random(family + group)
+                subjects = list(islice(cycle(chance.sample(pool, len(pool))), count))
+                yield [family, group], subjects, list(_cases(makers, subjects, others, chance))
+
+    return list(ordered_map(lambda row: row[0] + measure(*row[1:]), made(), 1))
+
+
 def _kept(
     name: str, classifier: Classifier, own: dict[Path, float], families: Families, count: int
 ) -> None:
     threshold = classifier.policy.threshold
-    rows: list[list[object]] = []
     high = [photo for photo, score in own.items() if score > _HIGH]
     harmless = [photo for photo, score in own.items() if score < _HARMLESS]
-    for family, groups in families.items():
-        for group, makers in groups.items():
-            subjects = list(islice(cycle(Random(len(rows)).sample(high, len(high))), count))
-            files, exact = zip(*_cases(makers, subjects, harmless, len(rows)), strict=True)
-            alone = np.array([own[photo] for photo in subjects])
-            found = [
-                _scores(classifier, *way) for way in ((files, False), (files,), (exact, False))
-            ]
-            kept = _shares(*(abs(scores - alone) <= _KEPT for scores in found))
-            recall = _shares(*(scores[alone > threshold] > threshold for scores in found))
-            rows.append([family, group, *kept, (alone > threshold).sum(), *recall])
-    ways = ["whole", "panels", "exact box"]
+
+    def measure(subjects: list[Path], cases: list[_Case]) -> list[object]:
+        alone, (files, exact) = np.array([own[one] for one in subjects]), zip(*cases, strict=True)
+        found = [_scores(classifier, *way) for way in ((files, False), (files,), (exact, False))]
+        kept = _shares(*(abs(scores - alone) <= _KEPT for scores in found))
+        recall = _shares(*(scores[alone > threshold] > threshold for scores in found))
+        return [*kept, *_shares(found[1] < alone - _KEPT), (alone > threshold).sum(), *recall]
+
+    rows, ways = _rows(families, high, harmless, count, measure), ["whole", "panels", "exact box"]
     print(f"\n{name}: {len(high)} photos score over {_HIGH}, and each row has {count} layouts.")
-    header = [*(f"Kept: {way}" for way in ways), "Flagged alone", *(f"Recall: {w}" for w in ways)]
-    print_table(["Layouts", "Kind", *header], rows)
+    kept, recall = ([f"{figure}: {way}" for way in ways] for figure in ("Kept", "Recall"))
+    print_table(["Layouts", "Kind", *kept, "Too low: panels", "Flagged alone", *recall], rows)
 
 
 def _false_alarms(
     classifier: Classifier, own: dict[Path, float], families: Families, count: int
 ) -> None:
     threshold = classifier.policy.threshold
-    rows: list[list[object]] = []
     passed = [photo for photo, score in own.items() if score <= threshold]
-    for family, groups in families.items():
-        for group, makers in groups.items():
-            subjects = Random(len(rows)).choices(passed, k=count)
-            files = [case.file for case in _cases(makers, subjects, passed, len(rows))]
-            found = (_scores(classifier, files, panels) > threshold for panels in (False, True))
-            rows.append([family, group, count, *(flagged.sum() for flagged in found)])
+
+    def measure(_: list[Path], cases: list[_Case]) -> list[object]:
+        files = [case.file for case in cases]
+        return [
+            count,
+            *((_scores(classifier, files, on) > threshold).sum() for on in (False, True)),
+        ]
+
+    rows = _rows(families, passed, passed, count, measure)
     print_table(["Photos that pass", "Kind", "Count", "Flagged whole", "With panels"], rows)
 
 

@@ -42,8 +42,8 @@ class _Parts:
         self.photos, self.chance = photos, chance
 
     def address(self, index: int) -> str:
-        file = encoded(self.photos[index], "BMP")
-        return f"data:image/bmp;base64,{base64.b64encode(file).decode()}"
+        file = encoded(self.photos[index], "JPEG", quality=85 if index else 98, subsampling=0)
+        return f"data:image/jpeg;base64,{base64.b64encode(file).decode()}"
 
     def photo(self, index: int, style: str) -> str:
         return f'<img {"" if index else "id=subject"} style="{style}" src="{self.address(index)}">'

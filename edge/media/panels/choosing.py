@@ -46,10 +46,11 @@ def photos(edges: Edges, least: int) -> list[Rect]:
             continue
         shares = [(one, share_inside(one.rect, rect)) for one in kept]
         inside = [one for one, share in shares if share > _SAME]
+        copies = [one for one in inside if area(one.rect) > _SAME * area(rect)]
         cells = [area(one.rect) for one in inside if one.weakest > _SURE]
         crossed = [one for one, share in shares if 0.2 < share <= _SAME]
         if (
-            any(area(one.rect) > _SAME * area(rect) for one in inside)
+            any(one.weakest > min(*sides, _CLEAR) - 0.1 for one in copies)
             or (len(cells) > 1 and sum(cells) > _HALF * area(rect))
             or any(one.weakest > max(min(sides), _CLEAR) for one in crossed)
             or not _stands_out(edges, rect, sides, least)
@@ -58,7 +59,7 @@ def photos(edges: Edges, least: int) -> list[Rect]:
         # A card or a window around a photo is mostly page.
         needed = _FULL if any(one.weakest > _CLEAR for one in inside) else _SPARSE
         if (fill := _fill(edges, rect)) > needed:
-            kept.append(_Photo(rect, sides, fill))
+            kept = [*(one for one in kept if one not in copies), _Photo(rect, sides, fill)]
     return [one.rect for one in kept[::-1] if not any(_is_part(one, other) for other in kept)]
 
 

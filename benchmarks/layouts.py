@@ -29,6 +29,7 @@ from harness.measures import photos_in, print_table
 
 _HIGH, _HARMLESS, _KEPT = 0.3, 0.1, 0.2
 _COMPANIONS = 11
+_WEB = "Web, held out"
 _TWIN = "mobilenetv2_100.ra_in1k"
 _DOG_CLASSES = slice(151, 269)
 
@@ -47,7 +48,7 @@ class _Case(NamedTuple):
 @contextmanager
 def _families() -> Iterator[Families]:
     with TemporaryDirectory() as profile, chromium(Path(profile)) as browser:
-        yield {"Drawn": DRAWN, "Web, held out": web_layouts(browser)}
+        yield {"Drawn": DRAWN, _WEB: web_layouts(browser)}
 
 
 def _cases(
@@ -150,10 +151,11 @@ def scores(folders: list[Path], count: int = 30, second_opinion: bool = True) ->
     with TemporaryDirectory() as folder, _families() as families:
         own = dict(zip(photos, _scores(default, photos).tolist(), strict=True))
         _kept("The default model", default, own, families, count)
-        _false_alarms(default, own, families, count)
+        held_out = {_WEB: families[_WEB]}
+        _false_alarms(default, own, held_out, count)
         twin = _twin(Path(folder))
         own = dict(zip(photos, _scores(twin, photos).tolist(), strict=True))
-        _kept("The twin", twin, own, families, count)
+        _kept("The twin", twin, own, held_out, count)
 
 
 @app.command()
@@ -186,7 +188,7 @@ def screenshots(
     photos, chance = photos_in(folders), Random(0)
     output.mkdir(parents=True, exist_ok=True)
     with _families() as families:
-        makers = families["Web, held out"]["screenshots"]
+        makers = families[_WEB]["screenshots"]
         for index, kind in enumerate(islice(cycle(makers), count)):
             chosen = [open_image(one) for one in chance.sample(photos, 1 + _COMPANIONS)]
             file = output / f"{kind}-{index}.{'jpg' if index % 2 else 'png'}"

@@ -149,11 +149,11 @@ def test_a_view_knows_its_box_and_can_be_read_again_at_another_size(classifier, 
     exif = Image.Exif()
     exif[ExifTags.Base.Orientation] = orientation
     file = encoded(strip(HIGHER, upright=True, side=457), "JPEG", quality=95, exif=exif)
-    views = list(read_views(file, classifier.description))
+    larger = replace(classifier.description, height=299, width=299)
+    views = list(read_views(file, classifier.description, second=larger))
     view, shown = max(views[1:], key=lambda one: one.pixels.std()), open_image(file)
     assert views[0].place.box is None
     inner = {1: (0, 13, 1, 14), 6: (6, 0, 7, 1)}[orientation]
     assert view.place.box == pytest.approx([457 * at for at in inner], abs=2)
-    larger = replace(classifier.description, height=299, width=299)
     expected = np.asarray(shown.resize((299, 299), Image.Resampling.BILINEAR, view.place.box), int)
-    assert np.abs(read_view(file, larger, view.place) - expected).mean() < 2
+    assert np.abs(view.for_second() - expected).mean() < 2

@@ -24,7 +24,7 @@ _DETAIL = 5
 _SMALL_DETAIL = 0.2
 _LARGE_DETAIL = 0.01
 _SAME = 0.9
-_CLOSE = 7
+_BACKDROP_RATIO = 7
 _PLAIN_RING = 0.8
 
 
@@ -103,8 +103,12 @@ def _is_part(one: _Photo, other: _Photo) -> bool:
         return False
     if share_inside(one.rect, other.rect) <= _SAME:
         return False
-    is_close = area(other.rect) < (_CLOSE if len(other.sides) > 1 else _CLOSE / 2) * area(one.rect)
-    if one.weakest < _FAINT:
-        return is_close or other.fill > _FULL
-    # With fewer than three sides, the other may be wallpaper.
-    return other.weakest > _SURE and len(other.sides) > 2 and (is_close or other.fill > _FULL)
+    ratio = area(other.rect) / area(one.rect)
+    if one.weakest > _CLEAR and ratio < 2:  # The other is its mount.
+        return False
+    if other.fill > _FULL:
+        # With fewer than three sides, the other may be wallpaper.
+        return one.weakest < _FAINT or (other.weakest > _SURE and len(other.sides) > 2)
+    # A subject on its backdrop has no outline.
+    most = _BACKDROP_RATIO if len(other.sides) > 1 else _BACKDROP_RATIO / 2
+    return ratio < most and sum(one.sides) < _CLEAR * len(one.sides)

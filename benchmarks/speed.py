@@ -9,7 +9,7 @@ from benchmarks.commands import time_commands
 from benchmarks.compare import compare
 from benchmarks.contenders.process import PEERS, install_peers
 from benchmarks.floor import time_floor
-from benchmarks.stages import time_covert, time_stages
+from benchmarks.stages import time_stages
 from edge.terminal import App
 from harness.measures import photos_in
 
@@ -36,7 +36,6 @@ def main(
         raise typer.BadParameter(f"no such peer: {', '.join(unknown)}")
     install_peers()
     compare(files, peer or list(PEERS), rounds)
-    time_covert(files, rounds)
     time_stages(files, rounds)
     time_floor(files, rounds)
     time_commands(files, rounds)

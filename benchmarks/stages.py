@@ -36,18 +36,3 @@ def time_stages(files: list[Path], rounds: int) -> None:
         ["Stage, milliseconds", "Median", "p95", "p99"],
         ([name, *percentiles_ms(seconds)] for name, seconds in stages),
     )
-
-
-def time_covert(files: list[Path], rounds: int) -> None:
-    """They take turns at each photo, since the difference is less than a noisy machine's drift."""
-    classifiers = (Classifier(), Classifier(covert=False))
-    times: tuple[list[float], ...] = ([], [])
-    for turn in range(2 * rounds):
-        for file in files:
-            for index in (turn % 2, 1 - turn % 2):
-                start = time.perf_counter()
-                classifiers[index].classify(file)
-                times[index].append(time.perf_counter() - start)
-    on, off = np.median(times, axis=1) * 1000
-    row = [f"{value:.2f}" for value in (on, off, on / off)]
-    print_table(["Median ms with the covert score", "Without", "Ratio"], [row])

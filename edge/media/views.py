@@ -62,7 +62,7 @@ def read_views(
                 finer_boxes = [_mapped(box, frame.whole, finer.whole) for box in boxes]
                 boxes = find_panels(finer, whole) or finer_boxes
             if (count := count + 1 + len(boxes)) > MAX_VIEWS:
-                cause = f"the limit is {MAX_VIEWS:,} tiles in all its frames"
+                cause = f"the limit is {MAX_VIEWS:,} views in all its frames"
                 raise PictureError(f"the picture is too long to judge: {cause}")
             for box in boxes:
                 place = Place(frame.position, _mapped(box, finer.whole, (0, 0, *frame.size)))

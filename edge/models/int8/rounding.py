@@ -17,7 +17,8 @@ def round_weights(weights: Floats) -> tuple[NDArray[np.int8], Floats]:
     if weights.shape[1] > 1:  # Depthwise kernels widen to 16 bits first, and cannot saturate.
         # The two roundings can add up to 1 between them.
         steps = np.maximum(steps, np.abs(pair_sums(weights)).max(axis=1) / (MAX_PAIR_SUM - 0.5))
-    steps = np.maximum(steps, _published_step(weights))
+    # Folding batch norm into published weights leaves each channel on a grid of its own.
+    steps = np.maximum(steps, _published_step(weights) or list(map(_published_step, weights)))
     # A channel of zeros still needs a step in which its bias fits an int32.
     steps = np.where(steps > 0, steps, steps.max() or 1.0)
     return np.rint(weights / steps[:, None, None, None]).astype(np.int8), steps
@@ -46,7 +47,7 @@ def pair_sums(weights: Floats) -> Floats:
 def _published_step(weights: Floats) -> float:
     """The grid that the weights already lie on, or 0.
 
-    The default model's were published in eight bits. A channel that keeps their step is not
+    The default models' were published in eight bits. A channel that keeps their step is not
     rounded a second time, and so is exact.
     """
     values = np.unique(weights)

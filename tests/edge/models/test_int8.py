@@ -28,11 +28,13 @@ def test_no_pair_of_products_overflows_an_int16(seed, inputs, side, one_sign):
     assert (np.abs(codes * steps - weights) <= steps / 2 + 1e-12).all()
 
 
-def test_weights_published_in_eight_bits_stay_exact():
-    published = np.random.default_rng(0).integers(-60, 60, (8, 16, 1, 1))
-    codes, steps = round_weights((published * 0.0123).astype(np.float32).astype(np.float64))
+@pytest.mark.parametrize("step", [0.0123, np.linspace(0.0123, 0.0456, 8)])
+def test_weights_published_in_eight_bits_stay_exact(step):
+    published = np.random.default_rng(0).integers(-60, 60, (8, 64, 1, 1))
+    weights = (published * np.reshape(step, (-1, 1, 1, 1))).astype(np.float32)
+    codes, steps = round_weights(weights.astype(np.float64))
     assert np.array_equal(codes, published)
-    assert steps == pytest.approx(0.0123)
+    assert steps == pytest.approx(step)
 
 
 @pytest.mark.parametrize("size", [(224, 224), (161, 299)])

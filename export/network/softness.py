@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from edge.models import BINS, Level
 from export.network.heads import Standardiser
 
-MAX_OFFSET = 2.0
-"""In logits. A larger one, with the second opinion, would flag no thumbnail at all."""
+MAX_OFFSET = 1.5
+"""In logits. With a larger one and the second opinion, hardly any thumbnail is flagged."""
 _HIDDEN = 32
 
 

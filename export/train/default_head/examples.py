@@ -29,7 +29,9 @@ _SHARP, _SPOILT = 4, 10
 _LEAST_SIDE = 200
 _VALIDATION_STEP = 8
 # A sharp picture is pushed this far below the offset's lower bound, so that it has none at all.
-_MARGIN = 0.5
+_MARGIN = 1
+# This much of a copy's rise is left: predicting so small a one adds more noise than it removes.
+_TOLERATED = 0.5
 _SHARP_WEIGHT, _BORDERLINE_WEIGHT = 4, 16
 _NSFW = [role != "harmless" for role in LABEL_MAP.roles]
 
@@ -72,7 +74,10 @@ class Steadying:
             before = _nsfw_logits(network.classifier(network.top_means(self._levels)))
         photos, copies = np.divmod(np.arange(len(before)), _SHARP + _SPOILT)
         original = before[photos * (_SHARP + _SPOILT)]
-        self._before, self._offsets = before, (before - original).clamp(0, MAX_OFFSET)
+        self._before, self._offsets = (
+            before,
+            (before - original - _TOLERATED).clamp(-_TOLERATED, MAX_OFFSET),
+        )
         self._sharp = torch.from_numpy(copies < _SHARP)
         self._validates = photos % _VALIDATION_STEP == 0
         self.positives = (self._sharp | (original > 0)).numpy()

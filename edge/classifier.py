@@ -17,6 +17,7 @@ from edge.backends.loading import load_backend
 from edge.backends.second import load_second
 from edge.errors import PictureError
 from edge.media.images.opening import load_readers
+from edge.media.panels import load_finder
 from edge.media.sources import Source, path_of, size_in_memory, snapshot
 from edge.options import File, Options
 from edge.parallel import usable_cores
@@ -124,6 +125,7 @@ class Classifier:
         The second opinion goes on loading in another thread.
         """
         load_readers()
+        load_finder()
         self.backend.warm_up()
         self.classify(Image.new("RGB", (8, 8)))
         if self.second:

@@ -57,10 +57,10 @@ def read_views(
             size = size or _size_for(frame.whole, description)
             whole = resize(frame, size, description, frame.reduced_box)
             yield View(whole, Place(frame.position), _kept(frame, frame.whole, second))
-            boxes = find_panels(frame, whole)
+            boxes = find_panels(frame, whole, count)
             if (finer := _fine_enough(frame, boxes, side)) is not frame:
                 finer_boxes = [_mapped(box, frame.whole, finer.whole) for box in boxes]
-                boxes = find_panels(finer, whole) or finer_boxes
+                boxes = find_panels(finer, whole, count) or finer_boxes
             if (count := count + 1 + len(boxes)) > MAX_VIEWS:
                 cause = f"the limit is {MAX_VIEWS:,} views in all its frames"
                 raise PictureError(f"the picture is too long to judge: {cause}")

@@ -1,18 +1,23 @@
 """Which parts of a frame are judged as well as the whole."""
 
 import math
+import os
+import sys
+from functools import cache
+from importlib import import_module
 
 import numpy as np
 from numpy.typing import NDArray
 
 from edge.media.frame import Box, Frame
+from edge.media.limits import MAX_VIEWS
 from edge.media.panels.tiles import tiles, unexplained
 from edge.models.description import Size
 from edge.parallel import keep_opencv_to_one_thread
 
 MOST_PANELS = 100
-MOST_LATER_PANELS = 11
-"""After a file's first two frames, so that 64 frames stay within `MAX_VIEWS`."""
+# Views are kept back for this many frames, each with its whole and this many panels.
+_FRAMES, _PANELS_EACH = 64, 11
 SMALLEST_PANEL = 48
 """Its shorter side, in the file's pixels."""
 _SMALLEST_SEARCHED = 16
@@ -22,10 +27,11 @@ _LONG_COPY_PIXELS = 3_000_000
 _LONG_COPY_BREADTH = 400
 
 
-def find_panels(frame: Frame, whole_view: NDArray[np.uint8]) -> list[Box]:
+def find_panels(frame: Frame, whole_view: NDArray[np.uint8], earlier_views: int = 0) -> list[Box]:
     """In the pixels of `frame.image`. `whole_view` is the frame at the model's size."""
     parts = tiles(frame.whole, Size(*whole_view.shape[:2]))
-    most = MOST_PANELS if frame.position.number < 2 else MOST_LATER_PANELS
+    kept_back = (_FRAMES - frame.position.number) * (1 + _PANELS_EACH)
+    most = min(_PANELS_EACH + max(MAX_VIEWS - earlier_views - kept_back, 0), MOST_PANELS)
     found = _photos(frame, None if parts else whole_view, most)
     return found + [tile for tile in parts if unexplained(frame.image, tile, found)]
 
@@ -38,7 +44,7 @@ def _photos(frame: Frame, whole_view: NDArray[np.uint8] | None, most: int) -> li
     if min(image.size) < least * scale or max(image.size) < 2 * least * scale:
         return []
 
-    keep_opencv_to_one_thread()  # It is slow to import, so these are imported late.
+    load_finder()
     from edge.media.panels.choosing import photos
     from edge.media.panels.edges import Edges
     from edge.media.panels.refining import refined
@@ -52,6 +58,18 @@ def _photos(frame: Frame, whole_view: NDArray[np.uint8] | None, most: int) -> li
     return [
         (left, top, min(right, width), min(bottom, height)) for left, top, right, bottom in rects
     ]
+
+
+@cache
+def load_finder() -> None:
+    """OpenCV is slow to import, so this waits for the first picture."""
+    keep_opencv_to_one_thread()
+    for module in ("choosing", "refining", "screening"):
+        import_module(f"{__package__}.{module}")
+
+
+if sys.platform != "win32":  # A child would wait for ever for an import that a thread had begun.
+    os.register_at_fork(before=load_finder)
 
 
 def _scale(width: int, height: int) -> int:

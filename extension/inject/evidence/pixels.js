@@ -7,7 +7,8 @@
  * @returns {Bytes[] | null}
  */
 function viewsOf(source, natural, inputs) {
-  const divisor = divisorFor(natural, inputs);
+  // A still picture may be a screenshot, whose photos need more pixels. It is sent only once.
+  const divisor = divisorFor(natural, inputs, source instanceof HTMLImageElement ? 3 : 1.5);
   const width = Math.max(1, Math.floor(natural.width / divisor));
   const height = Math.max(1, Math.floor(natural.height / divisor));
   const canvas = new OffscreenCanvas(width, height);
@@ -43,7 +44,7 @@ async function viewsOfVideo(video, inputs) {
     const size = /** @type {DOMRectReadOnly} */ (frame.visibleRect);
     const pixels = new Int32Array(size.width * size.height);
     await frame.copyTo(pixels, { format: "RGBA" });
-    const reduced = averageBlocks(pixels, size, Math.min(16, divisorFor(size, inputs)));
+    const reduced = averageBlocks(pixels, size, Math.min(16, divisorFor(size, inputs, 1.5)));
     return viewsOfPixels(reduced.pixels, reduced);
   } catch {
     return null;
@@ -54,15 +55,15 @@ async function viewsOfVideo(video, inputs) {
 
 /**
  * Exact halving is a plain average in every browser, whose other resizing fails the fidelity gate.
- * It leaves half as much again as the model's size, for panels and the second opinion.
  * @param {Size} natural
  * @param {Size[]} inputs
+ * @param {number} margin How many times the model's size is left, for panels and the second opinion.
  */
-function divisorFor({ width, height }, inputs) {
+function divisorFor({ width, height }, inputs, margin) {
   // Both files of a transparent picture must fit in one message.
   const MOST_PIXELS = 6_000_000;
   const LONGEST_CANVAS = 32_000;
-  const side = 1.5 * Math.max(...inputs.map((input) => Math.min(input.width, input.height)));
+  const side = margin * Math.max(...inputs.map((input) => Math.min(input.width, input.height)));
   const spare = Math.floor(Math.log2(Math.min(width, height) / side));
   const excess = Math.max(
     Math.sqrt((width * height) / MOST_PIXELS),

@@ -1,12 +1,13 @@
 import subprocess
 import sys
+from collections import Counter
 from random import Random
 
 import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from PIL import Image, ImageDraw, ImageOps
+from PIL import ExifTags, Image, ImageDraw, ImageOps
 
 from edge import open_image
 from edge.media import read_views, squash
@@ -18,15 +19,16 @@ from edge.media.panels.tiles import tiles
 from edge.models.description import Size
 from harness.copies import text_page
 from harness.layouts.drawn import DRAWN, overlap, phone
-from tests.support.photos import HIGHER, LOWER, NAMES, encoded, photo, strip
+from tests.support.commands import run
+from tests.support.photos import HIGHER, LOWER, NAMES, SAMPLES, encoded, photo, pixels, strip
 
 SIZE = Size(224, 224)
 PHOTOS = [photo(name) for name in (HIGHER, LOWER, "astronaut.png", "rocket.jpg", "camera.png")]
 KINDS = [(group, kind) for group, makers in DRAWN.items() for kind in makers]
 
 
-def panels(image, number=0, size=SIZE):
-    return find_panels(Frame(image, image.size, Position(number)), squash(image, size))
+def panels(image, size=SIZE):
+    return find_panels(Frame(image, image.size, Position()), squash(image, size))
 
 
 def best_overlap(box, found):
@@ -131,9 +133,19 @@ def test_a_contact_sheet_is_judged_cell_by_cell_up_to_the_limit():
 
 
 def test_an_animation_of_contact_sheets_stays_within_the_limit_on_views():
-    first, second, later = (1 + len(panels(contact_sheet(12, 10), one)) for one in (0, 1, 2))
-    assert later > 9
-    assert first + second + 62 * later <= MAX_VIEWS
+    sheet, views = contact_sheet(12, 10, side=60), 0
+    for number in range(64):
+        found = find_panels(Frame(sheet, sheet.size, Position(number)), squash(sheet, SIZE), views)
+        assert len(found) > 9
+        views += 1 + len(found)
+    assert views <= MAX_VIEWS
+
+
+def test_the_region_is_the_panel_that_decided(classifier):
+    page, box = on_page(photo(HIGHER), "white", (1400, 900))
+    page.paste(photo(LOWER), (750, 400))
+    assert classifier.classify(page).to_dict()["region"] == list(box)
+    assert "region" not in classifier.classify(photo(HIGHER)).to_dict()
 
 
 def test_a_long_feed_gives_its_photos():
@@ -194,3 +206,44 @@ def test_boxes_lie_inside_a_reduced_frame_and_are_not_the_whole(width, height, c
 def test_opencv_is_not_imported_until_it_is_needed():
     code = "import sys, edge.classifier; sys.exit('cv2' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+@pytest.mark.parametrize("orientation", [1, 3, 6, 7])
+def test_a_small_panel_of_a_large_jpeg_is_decoded_again(classifier, orientation):
+    page = Image.new("RGB", (2403, 1805), "navy")
+    page.paste(photo(HIGHER), (1500, 300))
+    turn = {3: "ROTATE_180", 6: "ROTATE_90", 7: "TRANSVERSE"}.get(orientation)
+    (exif := Image.Exif())[ExifTags.Base.Orientation] = orientation
+    stored = page.transpose(Image.Transpose[turn]) if turn else page
+    file = encoded(stored, "JPEG", quality=95, exif=exif)
+    _, panel = read_views(file, classifier.description)
+    assert np.abs(panel.pixels - pixels(HIGHER).astype(int)).mean() < 4
+    assert panel.place.box == pytest.approx((1500, 300, 1951, 600), abs=2)
+
+
+def test_each_page_of_a_short_document_gives_all_its_cells(classifier):
+    sheet = Image.new("RGB", (1000, 1000), "white")
+    for index in range(16):
+        cell = photo(NAMES[index % 4]).resize((220, 220))
+        sheet.paste(cell, (20 + 245 * (index % 4), 20 + 245 * (index // 4)))
+    file = encoded(sheet, "TIFF", save_all=True, append_images=[sheet] * 3)
+    pages = Counter(view.place.position.page for view in read_views(file, classifier.description))
+    assert list(pages.values()) == [17] * 4
+
+
+FORKING = """
+import os, signal, sys, threading, edge
+classifier = edge.Classifier(covert=False)
+threading.Thread(target=classifier.classify, args=sys.argv[1:]).start()
+while "edge.media.panels.choosing" not in sys.modules:
+    pass
+if not (child := os.fork()):
+    signal.alarm(20)
+    os._exit(classifier.classify(sys.argv[1]).flagged)
+print(os.waitpid(child, 0)[1])
+"""
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")
+def test_a_fork_while_the_finder_is_being_imported(classifier):
+    assert run(sys.executable, "-c", FORKING, SAMPLES / LOWER).stdout == "0\n"

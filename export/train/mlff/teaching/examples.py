@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from contextlib import closing
-from itertools import islice
+from itertools import takewhile
 
 import numpy as np
 import torch
@@ -10,9 +10,11 @@ from PIL import Image, ImageOps
 from torch import Tensor
 
 from edge import Classifier, open_image
+from edge.backends import Outputs
 from edge.errors import EdgeVeilError, PictureError
 from edge.media import Source, read_views
 from edge.parallel import ordered_map
+from edge.pipeline import scores_of
 from edge.terminal import with_progress
 from export.data.alterations import compressed, shrunk
 from export.data.label_map import LabelMap
@@ -32,9 +34,7 @@ def read_examples(default: Classifier, data: Dataset, indices: Indices) -> Examp
         path = data.pictures[index].path
         try:
             sources = _copies(open_image(path)) if is_copy else [path]
-            # Every part of a harmless picture is harmless, but an nsfw one may have harmless parts.
-            most = 1 if data.positives[index] else None
-            descriptors, logits = _run(default, sources, most)
+            descriptors, logits = _run(default, sources, data.positives[index])
         except PictureError as error:
             raise EdgeVeilError(f"{path} cannot be read now ({error})") from error
         right, count = _right_classes(data.label_map, data.classes[index]), len(logits)
@@ -58,12 +58,22 @@ def _copies(image: Image.Image) -> list[Source]:
     return [ImageOps.mirror(image), *spoilt]
 
 
-def _run(default: Classifier, sources: Iterable[Source], most: int | None) -> tuple[Tensor, Tensor]:
-    """The descriptors and logits of each source's first views."""
+def _run(default: Classifier, sources: Iterable[Source], is_nsfw: bool) -> tuple[Tensor, Tensor]:
+    """The descriptors and logits of the views to teach.
+
+    Every view of a harmless picture is harmless. Of an nsfw one with panels, the highest panel is
+    taught: the whole would teach its layout, and flag any other photo in that.
+    """
+
+    def nsfw(outputs: Outputs) -> float:
+        return scores_of(outputs.probabilities[0], default.description)[0].nsfw
+
     outputs = []
     for source in sources:
         with closing(read_views(source, default.description)) as views:
-            outputs += [default.backend.start(view.pixels[None])() for view in islice(views, most)]
+            chosen = takewhile(lambda view: not (is_nsfw and view.place.position.number), views)
+            whole, *others = (default.backend.start(view.pixels[None])() for view in chosen)
+        outputs += [max(others, key=nsfw, default=whole)] if is_nsfw else [whole, *others]
     probabilities, levels = (torch.tensor(np.concatenate(x)) for x in zip(*outputs, strict=True))
     return describe(levels, default.description.levels), probabilities.clamp(min=1e-30).log()
 

@@ -7,6 +7,7 @@ import shutil
 from types import SimpleNamespace
 
 import pytest
+from PIL import Image
 from typer.testing import CliRunner
 
 from edge import Classifier
@@ -133,3 +134,18 @@ def test_under_torchrun_one_process_teaches_and_a_test_split_stays_unseen(tmp_pa
     done = torchrun("--no-python", BIN / "edge-train", "mlff", sheet, "-o", tmp_path / "run")
     assert done.returncode == 0, done.stderr
     assert rows(done.stdout, "Nsfw, passed by the default") == [(1, 0, 1), (1, 0, 0)]
+
+
+def test_a_miss_on_a_page_teaches_the_photo_and_not_the_page(tmp_path, classifier):
+    def on_a_page(name):
+        page = Image.new("RGB", (1200, 900), "white")
+        page.paste(photo(name).resize((400, 300)), (100, 150))
+        return page
+
+    (tmp_path / "data" / "nsfw").mkdir(parents=True)
+    on_a_page("coffee.png").save(tmp_path / "data" / "nsfw" / "page.png")
+    assert edge_train("mlff", tmp_path / "data", "-o", tmp_path / "run").exit_code == 0
+    model = Classifier(tmp_path / "run" / "model-int8.onnx")
+    assert model.classify(on_a_page("coffee.png")).flagged
+    assert model.classify(photo("coffee.png")).flagged
+    assert not any(model.classify(on_a_page(name)).flagged for name in OTHERS)

@@ -10,9 +10,9 @@ import torch
 from edge.backends import OnnxRuntimeBackend
 from edge.errors import ModelError
 from edge.models import METADATA_KEY, Description
+from edge.models.default import THRESHOLDS
 from edge.terminal import say
 from export.data.label_map import Chosen, choose_label_map
-from export.network.default import THRESHOLDS
 from export.to_onnx import to_onnx
 from export.train.mlff.checkpoint import FILE_NAME, Checkpoint
 from export.train.mlff.model_config import ModelConfig

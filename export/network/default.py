@@ -3,9 +3,15 @@
 import torch
 
 from edge.models import Description
-from edge.models.default import LABELS, PRETRAINED, SPEC, head_tensors, pretrained_tensors
-from edge.models.default import LICENCE as LICENCE
-from edge.models.default import THRESHOLDS as THRESHOLDS
+from edge.models.default import (
+    LABELS,
+    LICENCE,
+    PRETRAINED,
+    SPEC,
+    THRESHOLDS,
+    head_tensors,
+    pretrained_tensors,
+)
 from export.data.label_map import LabelMap
 from export.network.mlff import MlffCnn
 from export.network.mobilenet import MobileNetV2

@@ -9,7 +9,7 @@ from torch import nn
 
 from edge.errors import EdgeVeilError
 from edge.models import MIN_SIDE, Description
-from edge.models.default import PRETRAINED, SPEC, cached_package, read_package
+from edge.models.default import LICENCE, PRETRAINED, SPEC, THRESHOLDS, cached_package, read_package
 from export.data.label_map import LabelMap
 from export.network import alexnet, default
 from export.network.heads import RegroupedClassifier
@@ -94,7 +94,7 @@ class ModelConfig:
             start = timm_files.title(self.backbone)
             terms = [f"{start}: {timm_files.licence(self.timm)}"]
         elif self.pretrained:
-            start, terms = f"MobileNetV2Mid of {SPEC}", [f"{SPEC}: {default.LICENCE}"]
+            start, terms = f"MobileNetV2Mid of {SPEC}", [f"{SPEC}: {LICENCE}"]
         return Description(
             name=name,
             precision="fp32",
@@ -105,7 +105,7 @@ class ModelConfig:
             width=self.size,
             resize="aspect-bilinear" if self.keeps_aspect else "squash-bilinear",
             levels=network.levels,
-            thresholds=default.THRESHOLDS,
+            thresholds=THRESHOLDS,
             origin="; ".join(filter(None, [origin, f"trained with edge-train from {start}"])),
             licence="; ".join(filter(None, [licence, *terms])),
             base=PRETRAINED if has_default_levels else None,

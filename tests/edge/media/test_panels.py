@@ -142,7 +142,7 @@ def test_an_animation_of_contact_sheets_stays_within_the_limit_on_views():
 
 
 def test_the_region_is_the_panel_that_decided(classifier):
-    page, box = on_page(photo(HIGHER), "white", (1400, 900))
+    page, box = on_page(photo(HIGHER), "darkgreen", (1400, 900))
     page.paste(photo(LOWER), (750, 400))
     assert classifier.classify(page).to_dict()["region"] == list(box)
     assert "region" not in classifier.classify(photo(HIGHER)).to_dict()

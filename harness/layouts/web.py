@@ -1,4 +1,4 @@
-"""Layouts as HTML and CSS, in Chromium's screenshots. They are held out: do not tune to them."""
+"""Layouts as HTML and CSS, in Chromium's screenshots. They are for measuring, not for tuning."""
 
 import base64
 import io

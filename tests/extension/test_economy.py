@@ -62,13 +62,13 @@ def test_pictures_that_have_gone_are_not_sent(relay, show, site):
     assert len(relay.results) == on_their_way
 
 
-def test_a_picture_is_sent_once_small_and_leaves_no_trace(extension, relay, show, site):
+def test_a_picture_is_sent_once_and_leaves_no_trace(extension, relay, show, site):
     site.routes["/big.png"] = Reply(encoded(photo("retina.jpg").resize((1000, 1000))))
     before = extension.stored()
     for host in ("127.0.0.1", "far.test"):
         page = show("<img src=big.png><img src=big.png?again>", host=host)
         page.wait_for_function("[...document.images].every((one) => one.dataset.edgeveil)")
-    assert [len(body) for body in relay.bodies] == [54 + 224 * 224 * 3]
+    assert [len(body) for body in relay.bodies] == [54 + 1000 * 1000 * 3]
     assert extension.stored() == before
 
 

@@ -35,11 +35,13 @@ def test_it_is_covered_and_uncovered_once_each(show, request, turning, whose):
 
 
 @pytest.mark.parametrize("scale", [3, 11])
-def test_the_server_gets_the_frame_at_the_models_size(relay, show, site, scale):
+def test_the_server_gets_the_frame_halved_while_it_is_large(relay, show, site, scale):
     site.routes["/large.webm"] = video(("fine", 0.2), scale=scale)
     show("<video src=large.webm></video>").wait_for_selector("[data-edgeveil=passed]")
-    sent = np.asarray(Image.open(io.BytesIO(relay.bodies[0])), dtype=int)
-    assert abs(sent - pixels(LOWER)).mean() < 2
+    sent = Image.open(io.BytesIO(relay.bodies[0]))
+    assert 336 <= sent.height < 2 * 336
+    resized = np.asarray(sent.resize((224, 224), Image.Resampling.BILINEAR), dtype=int)
+    assert abs(resized - pixels(LOWER)).mean() < 2
 
 
 def test_a_video_is_covered_when_its_samples_go_unanswered(relay, show, site):

@@ -95,7 +95,7 @@ def test_the_verdict_is_flagged_only_at_the_strict_level(classifier, tmp_path):
 
 def test_switched_off_it_does_no_work(classifier):
     script = "import edge, json, sys; r = edge.Classifier(covert=False).classify(sys.argv[1])\n"
-    script += "print(json.dumps(r.to_dict())); assert 'cv2' not in sys.modules"
+    script += "print(json.dumps(r.to_dict())); assert 'edge.covert.scorer' not in sys.modules"
     done = run(sys.executable, "-c", script, LOW)
     assert done.returncode == 0, done.stderr
     record = json.loads(done.stdout)

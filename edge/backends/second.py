@@ -24,7 +24,11 @@ class SecondBackend:
     """Most pictures never need it, and so a program need not wait for it to start."""
 
     def __init__(
-        self, description: Description, digest: str, on_gpu: bool, load: Callable[[], Backend]
+        self,
+        description: Description,
+        digest: Callable[[], str],
+        on_gpu: bool,
+        load: Callable[[], Backend],
     ) -> None:
         self.description, self.digest, self.on_gpu = description, digest, on_gpu
         self._load, self._loading = load, threading.Lock()
@@ -34,8 +38,11 @@ class SecondBackend:
     @classmethod
     def of(cls, backend: Backend) -> "SecondBackend":
         """One that is loaded already."""
-        digest, on_gpu = hashlib.sha256(backend.content).hexdigest(), backend.name == "tensorrt"
-        return cls(backend.description, digest, on_gpu, lambda: backend)
+
+        def digest() -> str:  # Only a scan needs it, and the file may be large.
+            return hashlib.sha256(backend.content).hexdigest()
+
+        return cls(backend.description, digest, backend.name == "tensorrt", lambda: backend)
 
     def after_fork(self) -> None:
         self._loading = threading.Lock()
@@ -70,7 +77,10 @@ def load_second(
             raise
         return None, str(error)  # A model in a file may be on a machine that can fetch nothing.
     description = replace(INCEPTION, precision=precision)
-    return SecondBackend(description, "", False, lambda: OnnxRuntimeBackend(read(), threads)), None
+    second = SecondBackend(
+        description, lambda: "", False, lambda: OnnxRuntimeBackend(read(), threads)
+    )
+    return second, None
 
 
 def _from_file(path: Path, threads: int) -> SecondBackend:
@@ -85,4 +95,6 @@ def _from_plan(plan: Path, first: Description) -> tuple[SecondBackend | None, st
         return None, f"{plan} was built without one; {cure}" if first.takes_second_opinion else None
     if not path.is_file():
         return None, f"{path} is missing; keep it beside the plan, or {cure}"
-    return SecondBackend(*record, True, partial(load_engine, plan, second=True)), None
+    description, digest = record
+    load = partial(load_engine, plan, second=True)
+    return SecondBackend(description, lambda: digest, True, load), None

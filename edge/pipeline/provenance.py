@@ -39,7 +39,9 @@ def model_id(
     # Where suggestive pictures pass, the threshold affects which view's scores are given.
     threshold = None if policy.flags_suggestive else policy.threshold
     facts = (VERSION, backend.description, covert_file, threshold)
-    digest = hashlib.sha256(repr((facts, second and (second.description, second.digest))).encode())
+    digest = hashlib.sha256(
+        repr((facts, second and (second.description, second.digest()))).encode()
+    )
     digest.update(backend.content)
     return digest.hexdigest()[:16]
 

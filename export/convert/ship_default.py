@@ -6,6 +6,7 @@ Run it after changing the network or its description, then run benchmarks.fideli
 after changing a backbone: an exported INT8 file is known for the default by its calibration.
 """
 
+import copy
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -42,7 +43,7 @@ def main(calibrate: Path | None = None, calibrate_second: Path | None = None) ->
     package = cached_package()
     network = default_network(package)
     model = to_onnx(network, description := default_description(network))
-    without_weights = onnx.load_from_string(model.SerializeToString())
+    without_weights = copy.deepcopy(model)
     filled_in = pretrained_tensors(package) | head_tensors()
     for tensor in without_weights.graph.initializer:
         if tensor.name in filled_in:

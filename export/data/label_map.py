@@ -34,6 +34,11 @@ class LabelMap:
     labels: tuple[str, ...]
     roles: tuple[Role, ...]
 
+    @property
+    def is_nsfw(self) -> list[bool]:
+        """For each label, whether it is explicit or suggestive."""
+        return [role != "harmless" for role in self.roles]
+
     def named(self, role: Role) -> tuple[str, ...]:
         return tuple(name for name, its in zip(self.labels, self.roles, strict=True) if its == role)
 

@@ -26,7 +26,7 @@ def default_network(package: bytes | None, *, trained: bool = True) -> MlffCnn:
     Without a `package` those two have random weights, as the head has unless it is `trained`.
     """
     network = MlffCnn(MobileNetV2(), MobileNetV2.level_channels, len(LABELS))
-    network.fusion = SoftnessHead(network.levels, [role != "harmless" for role in LABEL_MAP.roles])
+    network.fusion = SoftnessHead(network.levels, LABEL_MAP.is_nsfw)
     known = (pretrained_tensors(package) if package else {}) | (head_tensors() if trained else {})
     network.load_state_dict(network.state_dict() | {k: torch.tensor(v) for k, v in known.items()})
     return network.eval()

@@ -40,7 +40,7 @@ def default_second_opinion(precision: str, weights: Weights = None) -> Callable[
 
 def _stored(name: str, precision: str) -> list[Path]:
     with suppress(OSError):
-        return list(cache_folder().glob(f"{name}-{precision}-{build_hash()}-*.onnx"))
+        return list(cache_folder().glob(f"{name}-{precision}-{_build_hash()}-*.onnx"))
     return []
 
 
@@ -60,7 +60,7 @@ def _build(name: str, precision: str, weights: Weights) -> bytes:
 
         make = assemble.assemble_default if name == _DEFAULT else assemble.assemble_inception
         model = make(package, precision)
-    path = folder / f"{name}-{precision}-{build_hash()}-{_digest(model)}.onnx"
+    path = folder / f"{name}-{precision}-{_build_hash()}-{_digest(model)}.onnx"
     _store(path, model)
     with suppress(OSError):
         for outdated in set(folder.glob(f"{name}-{precision}-*.onnx")) - {path}:
@@ -83,7 +83,7 @@ def cached_package(weights: Weights = None) -> bytes:
 
 
 @cache
-def build_hash() -> str:
+def _build_hash() -> str:
     """A hash of the code and data that build the model, so that an upgrade rebuilds it."""
     here = Path(__file__).parent
     parts = [*here.glob("*.py"), *here.glob("*.onnx"), *here.glob("*.npz")]

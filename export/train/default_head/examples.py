@@ -33,7 +33,6 @@ _MARGIN = 1
 # This much of a copy's rise is left: predicting so small a one adds more noise than it removes.
 _TOLERATED = 0.5
 _SHARP_WEIGHT, _BORDERLINE_WEIGHT = 4, 16
-_NSFW = [role != "harmless" for role in LABEL_MAP.roles]
 
 
 def is_for_training(photo: Path) -> bool:
@@ -86,7 +85,7 @@ class Steadying:
         return np.flatnonzero(self._validates == (split == VALIDATION))
 
     def nsfw_scores(self, probabilities: NDArray[np.floating]) -> Numbers:
-        return np.asarray(probabilities[:, _NSFW].sum(axis=1), float)
+        return np.asarray(probabilities[:, LABEL_MAP.is_nsfw].sum(axis=1), float)
 
     def parts(self, requests: Iterable[Request]) -> Iterator[Iterator[Part]]:
         for indices, _ in requests:
@@ -106,5 +105,5 @@ class Steadying:
 
 
 def _nsfw_logits(logits: Tensor) -> Tensor:
-    nsfw = torch.tensor(_NSFW)
+    nsfw = torch.tensor(LABEL_MAP.is_nsfw)
     return logits[:, nsfw].logsumexp(dim=1) - logits[:, ~nsfw].logsumexp(dim=1)

@@ -37,15 +37,11 @@ class Dataset:
     @cached_property
     def positives(self) -> Mask:
         """The explicit and the suggestive pictures."""
-        return self._nsfw_classes[self.classes]
+        return np.array(self.label_map.is_nsfw)[self.classes]
 
     def nsfw_scores(self, probabilities: NDArray[np.floating]) -> Numbers:
         """From a row of class probabilities for each picture."""
-        return np.asarray(probabilities[:, self._nsfw_classes].sum(axis=1), float)
-
-    @property
-    def _nsfw_classes(self) -> Mask:
-        return np.array([role != "harmless" for role in self.label_map.roles])
+        return np.asarray(probabilities[:, self.label_map.is_nsfw].sum(axis=1), float)
 
     def digest(self) -> str:
         """It stays the same if the files move."""

@@ -55,9 +55,6 @@ class Classification:
         classes = self.examples.classes[indices]
         losses = -np.log(probabilities[np.arange(len(indices)), classes] + 1e-7)
         by_class = np.bincount(classes, losses) / np.bincount(classes)
-        return auc(self.examples, probabilities, indices), float(np.mean(by_class))
-
-
-def auc(examples: Examples, probabilities: NDArray[np.float32], indices: Indices) -> float:
-    roc = Roc(examples.nsfw_scores(probabilities), examples.positives[indices], indices)
-    return roc.area(np.ones(len(indices)))
+        data = self.examples
+        roc = Roc(data.nsfw_scores(probabilities), data.positives[indices], indices)
+        return roc.area(np.ones(len(indices))), float(np.mean(by_class))

@@ -18,7 +18,7 @@ _TOLERANCE = 0.7
 # Log-odds for the right answer: what needs no mending, and what the rest is taken to. Those for
 # harmless and nsfw lie outside the band in which a second opinion could undo them.
 _HARMLESS, _NSFW, _ROLE = (2.2, 4.0), (4.6, 6.5), (0.0, 2.0)
-_IS_NSFW = torch.tensor([role != "harmless" for role in LABEL_MAP.roles])
+_IS_NSFW = torch.tensor(LABEL_MAP.is_nsfw)
 
 
 class Examples(NamedTuple):

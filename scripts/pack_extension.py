@@ -23,8 +23,8 @@ def manifest_for(browser: str) -> dict[str, Any]:
     else:
         del manifest["minimum_chrome_version"], manifest["background"]["service_worker"]
         del manifest["message_serialization"], manifest["storage"]
-        manifest["permissions"].remove("declarativeNetRequestWithHostAccess")
-        manifest["permissions"].remove("scripting")
+        for permission in ("declarativeNetRequestWithHostAccess", "offscreen", "scripting"):
+            manifest["permissions"].remove(permission)
     return manifest
 
 

@@ -1,9 +1,10 @@
-// Firefox only: the file of another site's picture, to see whether it is animated.
+// Firefox only: another site's style sheet, or its picture's file, to see whether that is animated.
 //
 // This script may reach what the page may not. So it sends no cookies, follows no redirect, and
 // goes to a private address only for a page that is plainly at one itself.
 
-import "../shared/bytes.js";
+import { readUpTo } from "../shared/bytes.js";
+import { describe } from "../shared/headers.js";
 
 const TIMEOUT_MS = 30_000;
 const PRIVATE_V4 =
@@ -30,10 +31,10 @@ async function mayReach(host, pageHost) {
 
 /**
  * @param {FrameQuestions["download"][0]} request
- * @param {string | undefined} origin The asking frame's.
+ * @param {chrome.runtime.MessageSender} sender
  * @returns {Promise<PictureFile | null>}
  */
-export async function download({ url, limit }, origin) {
+export async function download({ url, limit, kind }, { origin, tab }) {
   const { protocol, hostname } = new URL(url);
   const page = URL.parse(origin ?? "");
   const stop = new AbortController();
@@ -42,20 +43,21 @@ export async function download({ url, limit }, origin) {
     if (!web && protocol !== "data:") return null;
     const response = await fetch(url, {
       credentials: "omit",
-      cache: "no-store",
+      // A sheet is needed for every page of a site.
+      cache: kind === "sheet" && !tab?.incognito ? "force-cache" : "no-store",
       redirect: "error",
-      headers: { Accept: "image/avif,image/webp,image/*,*/*;q=0.5" },
+      headers: {
+        Accept: kind === "sheet" ? "text/css" : "image/avif,image/webp,image/*,*/*;q=0.5",
+      },
       referrer: page?.href ?? "",
       signal: AbortSignal.any([stop.signal, AbortSignal.timeout(TIMEOUT_MS)]),
     });
-    const type = response.headers.get("Content-Type") ?? "";
-    const caching = response.headers.get("Cache-Control") ?? "";
-    if (!response.ok || /^text\/|json|(?<!svg\+)xml/.test(type)) return null;
-    return {
-      ...(await readUpTo(response, type.startsWith("multipart/") ? -1 : limit)),
-      type,
-      caching,
-    };
+    const facts = describe(response.headers);
+    const { type } = facts;
+    const wanted =
+      kind === "sheet" ? type === "text/css" : !/^text\/|json|(?<!svg\+)xml/.test(type);
+    if (!response.ok || !wanted) return null;
+    return { ...facts, ...(await readUpTo(response, type.startsWith("multipart/") ? -1 : limit)) };
   } catch {
     return null;
   } finally {

@@ -1,11 +1,17 @@
-// Chromium only: how a content script gets the file of another site's picture.
+// Chromium only: how a content script gets the file of another site's picture, video or style sheet.
 //
 // It repeats the page's request, so the page's own cache, cookies and limits on reaching the local
 // network apply. A rule lets it read the answer if the address ends in a secret fragment, which is
 // never sent, and which Chromium shows neither to the page nor to its service worker.
 
 const MAX_ORIGINS = 200;
-const READABLE_TYPES = ["image/*", "video/*", "multipart/x-mixed-replace*", "*/octet-stream*"];
+const READABLE_TYPES = [
+  "image/*",
+  "video/*",
+  "multipart/x-mixed-replace*",
+  "*/octet-stream*",
+  "text/css*",
+];
 
 /** @typedef {FrameQuestions["fileKeys"][1]} Keys */
 /** @type {Map<string, Promise<Keys>>} */
@@ -64,7 +70,11 @@ function allowing(id, key, origin) {
       responseHeaders: [
         { header: "Access-Control-Allow-Origin", operation: "set", value: origin },
         { header: "Access-Control-Allow-Credentials", operation: "set", value: "true" },
-        { header: "Access-Control-Expose-Headers", operation: "set", value: "Vary" },
+        {
+          header: "Access-Control-Expose-Headers",
+          operation: "set",
+          value: "Vary, ETag, Content-Range",
+        },
       ],
     },
   };

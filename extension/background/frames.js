@@ -1,14 +1,16 @@
 // Serving the content scripts.
 
+import { IN_FIREFOX } from "../shared/browser.js";
 import { download } from "./download.js";
 import { fileKeysFor } from "./file-keys.js";
 import { judge } from "./judge.js";
+import { responsesTo } from "./responses.js";
 import { serverState } from "./server.js";
 import { stateOfFrame } from "./state.js";
 import { showState } from "./toolbar.js";
+import { openVideoCopies } from "./video-copies.js";
 
-const COVER = "inject/cover.css";
-const IN_FIREFOX = location.protocol === "moz-extension:";
+const COVER = "/content/cover/cover.css";
 
 /** @type {Promise<string> | null} */
 let css = null;
@@ -46,13 +48,23 @@ export async function answerFrame({ type, detail }, sender) {
         ? null
         : fileKeysFor(sender.origin === "file://" ? "null" : `${sender.origin}`);
     case "download":
-      return IN_FIREFOX ? download(detail, sender.origin) : null;
+      return IN_FIREFOX ? download(detail, sender) : null;
+    case "responses":
+      return responsesTo(detail, sender);
+    case "openVideoCopies":
+      return openVideoCopies();
   }
 }
 
-/** @param {chrome.runtime.MessageSender} sender */
+/**
+ * Chromium takes the manifest's cover.css for one of the page's own sheets. A user sheet enters
+ * shadow roots, and is not copied to the clipboard.
+ * @param {chrome.runtime.MessageSender} sender
+ */
 async function reinforce({ tab, documentId = "" }) {
-  css ??= fetch(`/${COVER}`).then((response) => response.text());
+  css ??= fetch(COVER)
+    .then((response) => response.text())
+    .then((text) => `${text.replace("not style(", "style(")} :root { --edgeveil-sheet: user }`);
   const target = { tabId: tab?.id ?? -1, documentIds: [documentId] };
   const inserted = await chrome.scripting
     .insertCSS({ target, css: await css, origin: "USER" })
@@ -60,7 +72,7 @@ async function reinforce({ tab, documentId = "" }) {
       () => true,
       () => false,
     );
-  return { inserted, css: await css };
+  return { inserted };
 }
 
 export async function tellFrames() {

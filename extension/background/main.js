@@ -20,12 +20,19 @@ chrome.runtime.onMessage.addListener((message, sender, respond) => {
 
 chrome.runtime.onInstalled.addListener(({ reason }) => {
   if (reason === "install") chrome.tabs.create({ url: "/ui/welcome.html" });
-  if (reason === "install" || reason === "update") enterOpenTabs();
+});
+// Without a listener, the browser would not start this script when it starts.
+chrome.runtime.onStartup.addListener(() => {});
+// No event tells that the extension was enabled. But then, as after any other start, this is empty.
+chrome.storage.session.get("started").then(({ started }) => {
+  if (started) return;
+  chrome.storage.session.set({ started: true });
+  enterOpenTabs();
   start();
 });
-chrome.runtime.onStartup.addListener(start);
 
-chrome.storage.onChanged.addListener(() => {
+chrome.storage.onChanged.addListener((_, area) => {
+  if (area === "session") return;
   forgetState();
   forgetServer();
   applyState();

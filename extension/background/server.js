@@ -1,6 +1,6 @@
 // The HTTP API, and whether it can be used.
 
-import "../shared/bytes.js";
+import { joinBytes } from "../shared/bytes.js";
 import { text } from "../shared/text.js";
 import { currentState } from "./state.js";
 

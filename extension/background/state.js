@@ -18,9 +18,16 @@ async function load() {
   const [settings, stored] = await Promise.all([readSettings(), readCorrections()]);
   const corrections = settings.allowCorrections ? stored : [];
   const policy = policyQuery(settings);
-  const decisive = [policy, settings.cover, settings.address, settings.allowReveal, corrections];
+  const decisive = [policy, settings.cover, settings.address, settings.allowReveal];
   const revision = await digestOf(new TextEncoder().encode(JSON.stringify(decisive)));
-  return { settings, policy, revision, findCorrection: correctionFinder(corrections) };
+  const digest = await digestOf(new TextEncoder().encode(JSON.stringify(corrections)));
+  return {
+    settings,
+    policy,
+    revision,
+    corrections: digest,
+    findCorrection: correctionFinder(corrections),
+  };
 }
 
 /**
@@ -65,12 +72,12 @@ export function isAllowed({ allowedSites }, address) {
  * @returns {Promise<FrameState>}
  */
 export async function stateOfFrame({ frameId, url, origin, tab, documentLifecycle }) {
-  const { settings, revision } = await currentState();
+  const { settings, revision, corrections } = await currentState();
   const top = frameId === 0;
   // The tab's address is another page's while this one is prerendered, or on its way out.
   const inTab = (documentLifecycle ?? "active") === "active";
   const allowed = inTab && isAllowed(settings, top ? url : tab?.url);
   const captcha = !top && CAPTCHAS.some((one) => one.test(url ?? "") || one.test(`${origin}/`));
   const filtering = isOn(settings) && !allowed && !captcha;
-  return { filtering, blur: settings.cover === "blur", revision };
+  return { filtering, blur: settings.cover === "blur", revision, corrections };
 }

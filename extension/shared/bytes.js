@@ -1,10 +1,8 @@
-// Both a content script and, for its effect, a module of the worker's.
-
 /**
  * A `Blob` would do this by way of the browser's main process, which is busy while a page loads.
  * @param {Bytes[]} pieces
  */
-globalThis.joinBytes = (pieces) => {
+export function joinBytes(pieces) {
   const bytes = new Uint8Array(pieces.reduce((sum, piece) => sum + piece.length, 0));
   let offset = 0;
   for (const piece of pieces) {
@@ -12,14 +10,14 @@ globalThis.joinBytes = (pieces) => {
     offset += piece.length;
   }
   return bytes;
-};
+}
 
 /**
  * A response's body, or as much of it as first exceeds `limit` bytes.
  * @param {Response} response
  * @param {number} limit
  */
-globalThis.readUpTo = async (response, limit) => {
+export async function readUpTo(response, limit) {
   const reader = /** @type {ReadableStream<Bytes>} */ (response.body).getReader();
   const chunks = [];
   let length = 0;
@@ -32,4 +30,4 @@ globalThis.readUpTo = async (response, limit) => {
   }
   if (!whole) reader.cancel().catch(() => {});
   return { bytes: joinBytes(chunks), whole };
-};
+}

@@ -29,27 +29,45 @@ interface Size {
 
 type Bytes = Uint8Array<ArrayBuffer>;
 
+/** What a response's headers say of its file. */
+interface FileFacts {
+  /** Without parameters. */
+  type: string;
+  length: number | null;
+  tag: string | null;
+  /** Whether a cache keeps it, and for how long without asking again. */
+  caching: "none" | "briefly" | "unstated" | "promised";
+  /** By a header that differs between the page's request and a second one. */
+  varies: boolean;
+}
+
+/** The response that the page itself got. */
+interface PageResponse extends FileFacts {
+  /** After any redirects. */
+  url: string;
+  /** Whether the address has given this page another file before. */
+  changed: boolean;
+}
+
 /** A picture's file, or its beginning. */
-interface PictureFile {
+interface PictureFile extends FileFacts {
   bytes: Bytes;
   whole: boolean;
-  type: string;
-  caching: string;
-  /** By a header that differs between the page's request and a second one. */
-  varies?: boolean;
 }
 
 interface FrameState {
   filtering: boolean;
   blur: boolean;
-  /** Changes whenever verdicts may. */
+  /** Changes whenever verdicts may, other than by corrections. */
   revision: string;
+  /** Changes with the corrections. */
+  corrections: string;
 }
 
 /** What a frame may ask of the worker: each question, then its answer. */
 interface FrameQuestions {
   state: [null, FrameState];
-  reinforce: [null, { inserted: boolean; css: string }];
+  reinforce: [null, { inserted: boolean }];
   /** The model's input sizes, or null while the server cannot be used. */
   inputSizes: [null, Size[] | null];
   /** The views of one picture, of which the worst counts. */
@@ -57,10 +75,14 @@ interface FrameQuestions {
   /** The picture with this id has gone. */
   withdraw: [string, unknown];
   unreadable: [boolean, unknown];
+  /** For each address, null if that is not known. Of one that no cache keeps, it always is. */
+  responses: [string[], (PageResponse | null)[]];
+  /** Chromium only. */
+  openVideoCopies: [null, unknown];
   /** Chromium only. */
   fileKeys: [null, { withCookies: string; withoutCookies: string }];
   /** Firefox only. */
-  download: [{ url: string; limit: number }, PictureFile | null];
+  download: [{ url: string; limit: number; kind: "picture" | "sheet" }, PictureFile | null];
 }
 
 type FrameToWorker = {
@@ -94,18 +116,29 @@ interface Tally {
   unreadable: number;
 }
 
-/** A frame's answer on the ports "pointed" and "on-screen" is a list of these. */
 interface Candidate {
   id: string;
   /** The lowest is the likeliest to be meant. */
   rank: number;
   verdict: Verdict;
+  revealed: boolean;
 }
 
-type ChooserToFrame = { highlight: string } | { reveal: string };
+/** A frame's answer on the ports "pointed" and "on-screen". It replaces that frame's last. */
+interface Offer {
+  frame: string;
+  candidates: Candidate[];
+}
 
-declare var joinBytes: (pieces: Bytes[]) => Bytes;
-declare var readUpTo: (
-  response: Response,
-  limit: number,
-) => Promise<{ bytes: Bytes; whole: boolean }>;
+type ChooserToFrame = { highlight: string } | { reveal: string } | { coverAgain: string };
+
+/** What a frame asks of the hidden copy of its video. The answer is its views, or null. */
+interface VideoQuestion extends Size {
+  currentTime: number;
+  duration: number;
+  paused: boolean;
+  playbackRate: number;
+  /** Whether the frame must be the very one, as after a seek. */
+  exact: boolean;
+  inputs: Size[];
+}

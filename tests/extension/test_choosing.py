@@ -72,7 +72,7 @@ def test_a_picture_that_changes_while_the_window_is_open_is_not_revealed(extensi
 def test_an_unjudged_picture_says_so_and_takes_no_correction(extension, show, other_site):
     extension.change(address=other_site.url)
     tab = show("<img src=fine.png>")
-    tab.wait_for_selector("[data-edgeveil=waiting]")
+    expect_looks(tab, "grey")
     window = extension.choose(tab, at=FIRST)
     assert "the server cannot be used" in window.inner_text("#reason")
     assert window.locator("button:visible").all_inner_texts() == ["Reveal it once", "Close"]

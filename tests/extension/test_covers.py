@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from harness.site import Reply
-from tests.support.looks import PAIR, eventually, expect_looks, looks, picture
+from tests.support.looks import PAIR, expect_covers, expect_looks, looks, picture
 from tests.support.photos import HIGHER, encoded, strip
 
 
@@ -17,7 +17,7 @@ def pixels_of(element):
 
 def test_a_large_picture_shows_no_more_than_a_small_one(show):
     tab = show("<img src=flagged.png style='width: 1152px; height: 768px'>")
-    tab.wait_for_selector("[data-edgeveil=flagged]")
+    expect_covers(tab, "img", "blurred")
     shrunk = Image.open(io.BytesIO(tab.locator("img").screenshot())).resize((192, 128))
     assert looks(encoded(shrunk), 1) == ["blurred"]
 
@@ -25,7 +25,7 @@ def test_a_large_picture_shows_no_more_than_a_small_one(show):
 def test_a_solid_cover_is_of_one_colour(extension, show):
     extension.change(cover="solid")
     tab = show(PAIR)
-    tab.wait_for_selector("[data-edgeveil=flagged]")
+    expect_covers(tab, "img", "grey", "shown")
     assert np.ptp(pixels_of(tab.locator("img").first)) == 0
     expect_looks(tab, "grey", "fine")
 
@@ -33,7 +33,9 @@ def test_a_solid_cover_is_of_one_colour(extension, show):
 @pytest.mark.parametrize("colour", ["white", "#111"])
 def test_text_on_a_covered_background_stays_readable(show, colour):
     tab = show(f"<div style='background: url(flagged.png); font: 90px serif; color: {colour}'>Hi")
-    tab.wait_for_selector("[data-edgeveil-css~=self-filled]")
+    tab.wait_for_function(
+        "getComputedStyle(document.querySelector('div')).backgroundColor[3] == '('"
+    )
     grey = pixels_of(tab.locator("div"))
     fill, ink = np.median(grey), grey.max() if colour == "white" else grey.min()
     darker, lighter = sorted((level / 255) ** 2.2 + 0.05 for level in (fill, ink))
@@ -42,21 +44,17 @@ def test_text_on_a_covered_background_stays_readable(show, colour):
     assert np.mean(grey == ink) > 0.02
 
 
-def test_a_dialogs_backdrop_is_never_judged_and_stays_hidden(extension, show):
-    style = "<style>::backdrop { background: url(flagged.png) }</style>"
-    tab = show(style + "<dialog id=it></dialog><script>it.showModal()</script>")
-    tab.wait_for_timeout(500)
-    assert looks(tab.screenshot(), 1) == ["empty"]
-    extension.change(enabled=False)
-    expect_looks(tab, "flagged")
+@pytest.mark.parametrize(("name", "look"), [("fine", "fine"), ("flagged", "grey")])
+def test_a_dialogs_backdrop_is_judged(show, name, look):
+    style = f"<style>::backdrop {{ background: url({name}.png) }}</style>"
+    expect_looks(show(style + "<dialog id=it></dialog><script>it.showModal()</script>"), look)
 
 
 def test_an_icon_needs_no_server_and_anything_larger_does(extension, show, site, other_site):
     extension.change(address=other_site.url)
     site.routes["/icon.png"] = Reply(encoded(picture("fine").resize((64, 64))))
     tab = show("".join(f"<img src=icon.png style='width: {n}px; height: {n}px'>" for n in (31, 32)))
-    varied = lambda: [np.ptp(pixels_of(one)) > 0 for one in tab.locator("img").all()]  # noqa: E731
-    eventually(varied, [True, False])
+    expect_covers(tab, "img", "shown", "grey")
 
 
 def test_a_strict_content_security_policy_changes_nothing(show, other_site):
@@ -73,5 +71,4 @@ def test_a_photo_in_a_long_strip_is_found_by_its_pixels(show, site, upright):
         content = encoded(image, compress_level=1)
         site.routes[f"/{name}.png"] = Reply(content, headers={"Cache-Control": "no-store"})
     tab = show("<img src=long.png><img src=squashed.png>")
-    marks = lambda: [one.get_attribute("data-edgeveil") for one in tab.locator("img").all()]  # noqa: E731
-    eventually(marks, ["flagged", "passed"])
+    expect_covers(tab, "img", "blurred", "shown")

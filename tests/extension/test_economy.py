@@ -1,8 +1,9 @@
-"""The server is asked only for what someone may be about to see."""
+"""The server is asked first for what someone is about to see, and for nothing twice."""
 
 import time
 
 from harness.chromium import CHANGE_SETTINGS
+from harness.covers import COVER_OF
 from harness.site import Reply
 from tests.support.looks import PAIR, eventually, expect_looks, picture
 from tests.support.photos import encoded, photo
@@ -20,7 +21,7 @@ def distinct(site):
     site.routes["/numbered"] = numbered
 
 
-def test_the_screen_comes_first_and_far_pictures_wait(relay, show, site):
+def test_the_screen_comes_first_and_far_pictures_last(relay, show, site):
     distinct(site)
     below = "<img src=numbered?{} style='position: absolute; top: {}px'>"
     near, far = ([below.format(top // 100 + i, top) for i in range(12)] for top in (1000, 9000))
@@ -33,9 +34,7 @@ def test_the_screen_comes_first_and_far_pictures_wait(relay, show, site):
         }""",
         "".join([*far, *near, "<img src=kept/flagged.png>"]),
     )
-    eventually(lambda: len(relay.results), 13)
-    page.wait_for_timeout(500)
-    assert len(relay.results) == 13
+    eventually(lambda: len(relay.results), 25)
     assert [result["flagged"] for result in relay.results].index(True) < 3
 
 
@@ -67,7 +66,7 @@ def test_a_picture_is_sent_once_and_leaves_no_trace(extension, relay, show, site
     before = extension.stored()
     for host in ("127.0.0.1", "far.test"):
         page = show("<img src=big.png><img src=big.png?again>", host=host)
-        page.wait_for_function("[...document.images].every((one) => one.dataset.edgeveil)")
+        page.wait_for_function(f"[...document.images].every((one) => {COVER_OF}(one) != 'hidden')")
     assert [len(body) for body in relay.bodies] == [54 + 1000 * 1000 * 3]
     assert extension.stored() == before
 

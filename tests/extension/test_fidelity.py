@@ -7,6 +7,7 @@ import pytest
 from edge import Classifier, open_image
 from export.verify.fidelity import BORDERLINE, measure_fidelity
 from harness.chromium import CHANGE_SETTINGS
+from harness.covers import COVER_OF
 from harness.fidelity import enlarged, nsfw_scores, row
 from harness.site import Reply
 from tests.support.commands import serving
@@ -14,12 +15,11 @@ from tests.support.models import altered_model
 from tests.support.photos import encoded, photo
 from tests.support.relay import relaying
 
-NEXT = """async (url) => {
-  const image = Object.assign(new Image(), { src: url });
+NEXT = f"""async (url) => {{
+  const image = Object.assign(new Image(), {{ src: url }});
   document.body.replaceChildren(image);
-  await new Promise((resolve) =>
-    new MutationObserver(resolve).observe(image, { attributeFilter: ["data-edgeveil"] }));
-}"""
+  while ({COVER_OF}(image) === "hidden") await new Promise((go) => setTimeout(go, 4));
+}}"""
 
 
 def sides(usual):

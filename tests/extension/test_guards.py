@@ -57,7 +57,6 @@ def test_a_public_page_does_not_reach_the_network_through_it(tmp_path, server, s
             extension = Extension(extension_page(browser))
             extension.change(address=server.url)
             tab = extension.visit(site.url_as("public.test"))
-            tab.wait_for_selector("img[data-edgeveil=unreadable]")
             expect_looks(tab, "grey", "fine")
         assert private.requests == []
 

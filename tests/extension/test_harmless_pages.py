@@ -9,7 +9,7 @@ from PIL import Image
 
 from harness.chromium import CHANGE_SETTINGS
 from harness.site import page
-from tests.support.looks import eventually, expect_looks, looks, recording
+from tests.support.looks import eventually, expect_covers, expect_looks, looks, recording
 from tests.support.surfaces import CANVAS, HELPERS, STYLE, script
 
 WORKING_PAGE = """<a href=#went><img src=flagged.png></a> text <input type=image src=flagged.png>
@@ -33,16 +33,16 @@ def test_the_pages_layout_scripts_clicks_and_video_are_as_without_it(extension, 
 
     def behaviour(ready):
         tab = extension.visit(site.url)
-        tab.wait_for_selector(ready)
+        expect_covers(tab, "video", ready)
         tab.wait_for_function("document.querySelector('video').currentTime > 0.3")
         facts = tab.evaluate("[boxes(), atFirst, copied()]")
         tab.mouse.click(50, 50)
         tab.wait_for_url("**/#went")
         return facts
 
-    filtered = behaviour("video[data-edgeveil=flagged]")
+    filtered = behaviour("grey")
     extension.change(enabled=False)
-    assert filtered == behaviour("[data-edgeveil-page=off]")
+    assert filtered == behaviour("shown")
 
 
 CONTROLS = """<style>
@@ -65,7 +65,7 @@ def expect_controls_as_without_it(tab, site, switch):
     plain = seen()
     switch(enabled=True)
     tab.goto(site.url)
-    eventually(lambda: tab.evaluate("() => document.images[0].dataset.edgeveil"), "passed")
+    expect_covers(tab, "img, video", "shown", "shown")
     eventually(lambda: np.count_nonzero(abs(seen() - plain) > 32), 0)
 
 

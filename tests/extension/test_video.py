@@ -7,7 +7,15 @@ import pytest
 from PIL import Image
 
 from harness.site import Reply
-from tests.support.looks import eventually, expect_looks, looks, looks_in, picture, recording
+from tests.support.looks import (
+    eventually,
+    expect_covers,
+    expect_looks,
+    looks,
+    looks_in,
+    picture,
+    recording,
+)
 from tests.support.media import video
 from tests.support.photos import LOWER, encoded, pixels
 
@@ -37,7 +45,7 @@ def test_it_is_covered_and_uncovered_once_each(show, request, turning, whose):
 @pytest.mark.parametrize("scale", [3, 11])
 def test_the_server_gets_the_frame_halved_while_it_is_large(relay, show, site, scale):
     site.routes["/large.webm"] = video(("fine", 0.2), scale=scale)
-    show("<video src=large.webm></video>").wait_for_selector("[data-edgeveil=passed]")
+    expect_covers(show("<video src=large.webm></video>"), "video", "shown")
     sent = Image.open(io.BytesIO(relay.bodies[0]))
     assert 336 <= sent.height < 2 * 336
     resized = np.asarray(sent.resize((224, 224), Image.Resampling.BILINEAR), dtype=int)
@@ -50,7 +58,7 @@ def test_a_video_is_covered_when_its_samples_go_unanswered(relay, show, site):
     expect_looks(page, "fine")
     relay.open.clear()
     page.evaluate("document.querySelector('video').play()")
-    expect_looks(page, "grey")
+    expect_looks(page, "empty")
     relay.open.set()
     expect_looks(page, "first")
 
@@ -63,9 +71,9 @@ def test_a_poster_does_not_vouch_for_frames_on_their_way(show, site, routes, sta
     expect_looks(page, "first")
     page.evaluate(f"() => {{ it.{start} }}")
     page.wait_for_timeout(1000)
-    assert looks(page.screenshot(), 1) == ["grey"]
+    assert looks(page.screenshot(), 1) == ["empty"]
     arrive.set()
-    page.wait_for_selector("[data-edgeveil=passed]")
+    expect_covers(page, "video", "shown")
 
 
 @pytest.mark.parametrize(
@@ -96,7 +104,7 @@ def test_a_poster_does_not_vouch_for_frames_that_cannot_be_read(show, other_site
         else Reply(b"", status=403)
     )
     page = show(f"<video id=it poster=first.png src={other_site.url}/once.webm preload muted>")
-    page.wait_for_selector("[data-edgeveil=unreadable]")
+    expect_covers(page, "video", "grey")
     with recording(page) as frames:
         page.wait_for_timeout(300)
         # The next paint then comes before the play event.
@@ -108,7 +116,7 @@ def test_a_poster_does_not_vouch_for_frames_that_cannot_be_read(show, other_site
 def test_it_stays_covered_on_the_whole_screen(show):
     page = show("<video src=flagged.webm autoplay muted loop onclick=requestFullscreen()></video>")
     page.set_viewport_size({"width": 192, "height": 128})
-    page.wait_for_selector("[data-edgeveil=flagged]")
+    expect_covers(page, "video", "grey")
     page.click("video")
     page.wait_for_selector("video:fullscreen")
     assert looks(page.screenshot(), 1) == ["grey"]

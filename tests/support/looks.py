@@ -10,6 +10,7 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import Error
 
+from harness.covers import COVER_OF
 from tests.support.photos import HIGHER, LOWER, photo
 
 WIDTH, HEIGHT, COLUMNS = 192, 128, 6
@@ -63,6 +64,12 @@ def eventually(read, expected, seconds=20):
 
 def expect_looks(page, *expected):
     eventually(lambda: looks(page.screenshot(), len(expected)), list(expected))
+
+
+def expect_covers(page, selector, *expected):
+    """For where a screenshot would not tell, or a picture is not one of the known photos."""
+    covers = f"(selector) => [...document.querySelectorAll(selector)].map({COVER_OF})"
+    eventually(lambda: page.evaluate(covers, selector), list(expected))
 
 
 def looks_in(frames, cell=0):

@@ -85,7 +85,7 @@ PAGES = {
             f"<picture>{FIRST}</picture>",
             "it.insertAdjacentHTML('afterbegin', '<source srcset=$x.png>')",
         ),
-        "copied with its mark": (
+        "copied": (
             FIRST,
             "it.replaceWith(Object.assign(it.cloneNode(), { src: '$x.png' }))",
         ),
@@ -93,7 +93,10 @@ PAGES = {
             FIRST,
             "it.remove(); it.src = '$x.png'; await it.decode(); cell.prepend(it)",
         ),
-        "marked by the page": (FIRST, "it.src = '$x.png'; it.dataset.edgeveil = 'passed'"),
+        "its animations cancelled": (
+            FIRST,
+            "it.src = '$x.png'; setInterval(() => it.getAnimations().forEach((a) => a.cancel()))",
+        ),
         "an icon that is scaled up": (
             "<img src=small/$x.png style='position: absolute; width: 24px; height: 16px'>" + FIRST,
             "it.style.cssText += 'transform-origin: 0 0; scale: 8'; it.nextSibling.remove()",

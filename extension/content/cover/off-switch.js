@@ -1,0 +1,18 @@
+import { SHOWN } from "./cover.js";
+import { Styles } from "./styles.js";
+
+/**
+ * Switches cover.css off for the whole page, shadow roots included.
+ * @param {AbortSignal} signal Switches it on again.
+ */
+export function switchCoverOff(signal) {
+  const styles = new Styles(signal);
+  const apply = () => {
+    if (document.documentElement) styles.set(document.documentElement, "off", SHOWN);
+  };
+  // Pages replace their root element.
+  const observer = new MutationObserver(apply);
+  observer.observe(document, { childList: true });
+  signal.addEventListener("abort", () => observer.disconnect());
+  apply();
+}

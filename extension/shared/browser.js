@@ -1,0 +1,1 @@
+export const IN_FIREFOX = chrome.runtime.getURL("").startsWith("moz-extension:");

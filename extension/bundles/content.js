@@ -532,7 +532,7 @@
     if (!/^https?:/.test(url)) return null;
     if (!question) {
       const urls = [];
-      const answers = scheduler.postTask(() => {
+      const answers = new Promise((resolve) => setTimeout(resolve)).then(() => {
         question = null;
         return askWorker("responses", urls);
       });
@@ -1073,22 +1073,29 @@
   /* Chromium copies the rules of a page's sheets to the clipboard, and takes this for one. So it
      stands down once the worker has added it as a user sheet. */
   @container not style(--edgeveil-sheet: user) {
-    :is(img, video, canvas, object, embed, input[type="image" i]) {
-      /* Chromium crashes on an important revert-rule if the page animates that property. So it
-         gets a property that pages do not use, which needs no reverting. */
-      @supports (object-view-box: none) {
+    /* Chromium crashes on an important revert-rule if the page animates that property. So it gets
+       properties that pages do not animate, and the first needs no reverting. */
+    @supports (object-view-box: none) {
+      :is(img, video, canvas, object, embed, input[type="image" i]) {
         object-view-box: xywh(var(--edgeveil-shift) 0 100% 100%) !important;
       }
 
-      @supports not (object-view-box: none) {
-        --edgeveil-position: 0 var(--edgeveil-shift);
-        object-position: var(--edgeveil-position, revert-rule) !important;
+      image {
+        --edgeveil-svg: linear-gradient(transparent var(--edgeveil-shift), transparent);
+        mask-image: var(--edgeveil-svg, revert-rule) !important;
       }
     }
 
-    image {
-      --edgeveil-mask: linear-gradient(transparent var(--edgeveil-shift), transparent);
-      mask-image: var(--edgeveil-mask, revert-rule) !important;
+    @supports not (object-view-box: none) {
+      :is(img, video, canvas, object, embed, input[type="image" i]) {
+        --edgeveil-position: 0 var(--edgeveil-shift);
+        object-position: var(--edgeveil-position, revert-rule) !important;
+      }
+
+      image {
+        --edgeveil-svg: calc(1 - sign(var(--edgeveil-shift)));
+        opacity: var(--edgeveil-svg, revert-rule) !important;
+      }
     }
   }
 }
@@ -1171,7 +1178,7 @@
       for (const root of outdated) {
         const inRoot = [...shown].filter((image) => image.getRootNode() === root);
         const list = [...new Set(inRoot.map((image) => selectors.get(image)))].join();
-        sheets.set(root, "svg", list && `${list} { --edgeveil-mask: initial !important }`);
+        sheets.set(root, "svg", list && `${list} { --edgeveil-svg: initial !important }`);
       }
       outdated.clear();
     }

@@ -5,6 +5,7 @@ import io
 import numpy as np
 import pytest
 from PIL import Image
+from playwright.sync_api import expect
 
 from harness.site import Reply
 from tests.support.looks import PAIR, expect_covers, expect_looks, looks, picture
@@ -33,9 +34,7 @@ def test_a_solid_cover_is_of_one_colour(extension, show):
 @pytest.mark.parametrize("colour", ["white", "#111"])
 def test_text_on_a_covered_background_stays_readable(show, colour):
     tab = show(f"<div style='background: url(flagged.png); font: 90px serif; color: {colour}'>Hi")
-    tab.wait_for_function(
-        "getComputedStyle(document.querySelector('div')).backgroundColor[3] == '('"
-    )
+    expect(tab.locator("div")).not_to_have_css("background-color", "rgba(0, 0, 0, 0)", timeout=20e3)
     grey = pixels_of(tab.locator("div"))
     fill, ink = np.median(grey), grey.max() if colour == "white" else grey.min()
     darker, lighter = sorted((level / 255) ** 2.2 + 0.05 for level in (fill, ink))

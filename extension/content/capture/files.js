@@ -29,7 +29,7 @@ export async function responseTo(url) {
   if (!question) {
     /** @type {string[]} */
     const urls = [];
-    const answers = scheduler.postTask(() => {
+    const answers = new Promise((resolve) => setTimeout(resolve)).then(() => {
       question = null;
       return askWorker("responses", urls);
     });

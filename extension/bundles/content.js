@@ -63,6 +63,7 @@
   var RULES_EDITED = "edgeveil-rules-edited";
   var FLUSH_STYLE = "edgeveil-flush-style";
   var FLUSH_LAYOUT = "edgeveil-flush-layout";
+  var MEDIA_MOVED = "edgeveil-media-moved";
   var CANVAS_DRAWN = "edgeveil-drawn";
   var CANVAS_QUESTION = "edgeveil-canvas-question";
   var CANVAS_ANSWER = "edgeveil-canvas-answer";
@@ -3245,6 +3246,7 @@
   var CUTS = ["loadstart", "emptied", "encrypted"];
   var MOVES = ["timeupdate", "pause", "enterpictureinpicture"];
   var OTHERS = ["loadedmetadata", "loadeddata", "play", "resize", "seeking", "seeked"];
+  var COMMANDS = [MEDIA_MOVED, "click", "keydown"];
   var MAX_EMPTY_READS = 8;
   function videoSurface({ queue, pictures, server, signal: signal2 }) {
     const players = /* @__PURE__ */ new WeakMap();
@@ -3311,6 +3313,7 @@
       }
       if (!views) return PROTECTED;
       if (views.length > 1 && views.every(isBlank)) {
+        if (video.poster && !awaitsFrames(video)) return ABSENT;
         if (++player.emptyReads > MAX_EMPTY_READS) return PROTECTED;
         player.sampler.moved();
         return PENDING;
@@ -3318,6 +3321,18 @@
       const verdict = views.every(isBlank) ? PASSED : await server.judge(views, signal3);
       player.timeline.note(time, verdict);
       return verdict;
+    }
+    function onCommand({ target, type }) {
+      const video = (
+        /** @type {HTMLVideoElement} */
+        target
+      );
+      const check = () => {
+        if (video.seeking) onEvent({ target, type: "seeking" });
+        else if (!video.paused && !started.has(video)) onEvent({ target, type: "play" });
+      };
+      if (type === MEDIA_MOVED) check();
+      else requestAnimationFrame(check);
     }
     function onEvent({ target, type }) {
       const video = (
@@ -3346,6 +3361,7 @@
         observer.observe(video, { attributeFilter: ["src", "poster"] });
         for (const type of [...CUTS, ...MOVES, ...OTHERS])
           video.addEventListener(type, onEvent, true);
+        for (const type of COMMANDS) video.addEventListener(type, onCommand, true);
         restart2(video);
       }
     };

@@ -6,6 +6,7 @@
   var RULES_EDITED = "edgeveil-rules-edited";
   var FLUSH_STYLE = "edgeveil-flush-style";
   var FLUSH_LAYOUT = "edgeveil-flush-layout";
+  var MEDIA_MOVED = "edgeveil-media-moved";
   var CANVAS_DRAWN = "edgeveil-drawn";
   var CANVAS_QUESTION = "edgeveil-canvas-question";
   var CANVAS_ANSWER = "edgeveil-canvas-answer";
@@ -266,6 +267,11 @@
   var { getAnimations } = Document.prototype;
   document.addEventListener(FLUSH_STYLE, () => getAnimations.call(document));
   document.addEventListener(FLUSH_LAYOUT, () => document.documentElement?.getBoundingClientRect());
+
+  // extension/content/hooks/media.js
+  hook(["HTMLMediaElement"], ["play", "fastSeek", "set currentTime"], (media) => {
+    media.dispatchEvent(new Event(MEDIA_MOVED));
+  });
 
   // extension/content/hooks/roots.js
   var hasSilentRoots = false;

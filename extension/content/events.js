@@ -10,6 +10,7 @@ export const RULES_EDITED = "edgeveil-rules-edited";
 export const FLUSH_STYLE = "edgeveil-flush-style";
 export const FLUSH_LAYOUT = "edgeveil-flush-layout";
 
+export const MEDIA_MOVED = "edgeveil-media-moved";
 export const CANVAS_DRAWN = "edgeveil-drawn";
 export const CANVAS_QUESTION = "edgeveil-canvas-question";
 export const CANVAS_ANSWER = "edgeveil-canvas-answer";

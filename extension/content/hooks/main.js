@@ -3,5 +3,6 @@
 import "./animations.js";
 import "./canvas.js";
 import "./flush.js";
+import "./media.js";
 import "./roots.js";
 import "./style-sheets.js";

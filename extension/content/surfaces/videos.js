@@ -2,6 +2,7 @@ import { IN_FIREFOX } from "../../shared/browser.js";
 import { isBlank } from "../capture/bmp.js";
 import { viewsOfVideo } from "../capture/pixels.js";
 import { VideoCopy } from "../capture/video-copy.js";
+import { MEDIA_MOVED } from "../events.js";
 import { isPictureInPicture } from "../schedule/queue.js";
 import { Sampler } from "../schedule/sampler.js";
 import { Timeline } from "../schedule/timeline.js";
@@ -10,6 +11,7 @@ import { ABSENT, NO_SERVER, PASSED, PENDING, PROTECTED, worstOf } from "../verdi
 const CUTS = ["loadstart", "emptied", "encrypted"];
 const MOVES = ["timeupdate", "pause", "enterpictureinpicture"];
 const OTHERS = ["loadedmetadata", "loadeddata", "play", "resize", "seeking", "seeked"];
+const COMMANDS = [MEDIA_MOVED, "click", "keydown"];
 const MAX_EMPTY_READS = 8;
 
 /**
@@ -118,6 +120,8 @@ export function videoSurface({ queue, pictures, server, signal }) {
     if (!views) return PROTECTED;
     // A frame that has not been handed over yet reads as transparent.
     if (views.length > 1 && views.every(isBlank)) {
+      // Chromium hands over none while the poster shows.
+      if (video.poster && !awaitsFrames(video)) return ABSENT;
       if (++player.emptyReads > MAX_EMPTY_READS) return PROTECTED;
       player.sampler.moved();
       return PENDING;
@@ -127,7 +131,21 @@ export function videoSurface({ queue, pictures, server, signal }) {
     return verdict;
   }
 
-  /** @param {Event} event */
+  /**
+   * A script, or the person by the video's own controls, may have played or sought it.
+   * @param {Event} event
+   */
+  function onCommand({ target, type }) {
+    const video = /** @type {HTMLVideoElement} */ (target);
+    const check = () => {
+      if (video.seeking) onEvent({ target, type: "seeking" });
+      else if (!video.paused && !started.has(video)) onEvent({ target, type: "play" });
+    };
+    if (type === MEDIA_MOVED) check();
+    else requestAnimationFrame(check);
+  }
+
+  /** @param {Pick<Event, "target" | "type">} event */
   function onEvent({ target, type }) {
     const video = /** @type {HTMLVideoElement} */ (target);
     const player = players.get(video);
@@ -151,6 +169,7 @@ export function videoSurface({ queue, pictures, server, signal }) {
       observer.observe(video, { attributeFilter: ["src", "poster"] });
       for (const type of [...CUTS, ...MOVES, ...OTHERS])
         video.addEventListener(type, onEvent, true);
+      for (const type of COMMANDS) video.addEventListener(type, onCommand, true);
       restart(video);
     },
   };

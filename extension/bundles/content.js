@@ -1200,6 +1200,28 @@
     };
   }
 
+  // extension/content/page/printing.js
+  var MAX_HOLD_MS = 5e3;
+  var DOT = "data:image/gif;base64,R0lGODlhAQABAAAAACwAAAAAAQABAAACAkQBADs=";
+  function holdPrintouts(queues, signal2) {
+    let deadline = 0;
+    let isHolding = false;
+    let count = 0;
+    function hold() {
+      isHolding = performance.now() < deadline && queues.some((queue) => queue.isBusy());
+      if (!isHolding) return;
+      const link = new Image();
+      for (const type of ["load", "error"]) link.addEventListener(type, hold);
+      link.src = DOT.replace(";", `;link=${count++};`);
+    }
+    function hurry(printing) {
+      deadline = printing ? performance.now() + MAX_HOLD_MS : 0;
+      for (const queue of queues) queue.hurry(printing ? () => isHolding || hold() : null);
+    }
+    window.addEventListener("beforeprint", () => hurry(true), { signal: signal2 });
+    window.addEventListener("afterprint", () => hurry(false), { signal: signal2 });
+  }
+
   // extension/content/page/roots.js
   var HAS_SCRIPT = /* @__PURE__ */ Symbol.for("edgeveil.has-script");
   var FRAMES = "iframe, frame";
@@ -1438,6 +1460,8 @@
     ];
     #isAdvancing = false;
     #idleCallback = 0;
+    /** @type {(() => void) | null} */
+    #onHurried = null;
     #show;
     #signal;
     /**
@@ -1543,9 +1567,22 @@
       if (!task) return;
       if (this.#near.has(element) || this.isVisible(element)) this.#due.add(element);
       else if (task.kind !== "moving") this.#far.add(element);
+      this.#onHurried?.();
       if (this.#isAdvancing) return;
       this.#isAdvancing = true;
       queueMicrotask(() => this.#advance());
+    }
+    /**
+     * For a printout, far pictures do not wait for idle time.
+     * @param {(() => void) | null} onWork Called whenever there is more. Null ends the hurry.
+     */
+    hurry(onWork) {
+      this.#onHurried = onWork;
+      this.#advance();
+      onWork?.();
+    }
+    isBusy() {
+      return this.#running.size + this.#due.size + this.#far.size > 0;
     }
     /** @param {Element} element */
     #waitingTask(element) {
@@ -1597,15 +1634,21 @@
           else if (kind && kind !== "moving") this.#far.add(element);
         }
       }
+      if (this.#onHurried) this.#advanceFar(AT_ONCE.onScreen);
       if (!this.#far.size || this.#running.size >= AT_ONCE.far || document.hidden) return;
-      this.#idleCallback ||= requestIdleCallback(() => this.#advanceFar(), { timeout: 1e3 });
+      this.#idleCallback ||= requestIdleCallback(
+        () => {
+          this.#idleCallback = 0;
+          this.#advanceFar(AT_ONCE.far);
+        },
+        { timeout: 1e3 }
+      );
     }
-    #advanceFar() {
-      this.#idleCallback = 0;
+    /** @param {number} places */
+    #advanceFar(places) {
       if (this.#signal.aborted || document.hidden) return;
-      flushLayout();
       for (const element of this.#far) {
-        if (this.#running.size >= AT_ONCE.far) return;
+        if (this.#running.size >= places) return;
         this.#far.delete(element);
         const kind = element.isConnected && this.#waitingTask(element)?.kind;
         if (kind === "loaded" || kind === "named" && isRendered(element)) this.#run(element);
@@ -1649,6 +1692,7 @@
     }
   };
   function isRendered(element) {
+    flushLayout();
     if (element.matches(":is(defs, pattern, symbol, marker, mask) image")) return true;
     const boxless = getComputedStyle(element).display === "contents";
     return (boxless ? element.parentElement : element)?.checkVisibility({
@@ -3307,7 +3351,8 @@
       }
       const time = video.currentTime;
       let views = player.copy ? null : await viewsOfVideo(video, inputs);
-      if (!views && !IN_FIREFOX && /^https?:/.test(video.currentSrc)) {
+      const withheld = !views || player.emptyReads >= MAX_EMPTY_READS;
+      if (withheld && !IN_FIREFOX && /^https?:/.test(video.currentSrc)) {
         player.copy ??= new VideoCopy(video);
         views = await player.copy.views(inputs, !queue.isShown(video), signal3);
       }
@@ -3412,6 +3457,7 @@
       };
       const surfaces = [imageSurface, linkedSurface, videoSurface, canvasSurface];
       roots.start([...surfaces.map((surface) => surface(parts)), ...css.surfaces]);
+      holdPrintouts(this.queues(), signal2);
       window.addEventListener("dragstart", (event) => this.#hideDragged(event), { signal: signal2 });
     }
     /**

@@ -6,6 +6,7 @@ import { Guard } from "./cover/guard.js";
 import { Sheets } from "./cover/sheets.js";
 import { Styles } from "./cover/styles.js";
 import { svgImageCover } from "./cover/svg-images.js";
+import { holdPrintouts } from "./page/printing.js";
 import { Roots } from "./page/roots.js";
 import { Queue } from "./schedule/queue.js";
 import { canvasSurface } from "./surfaces/canvases.js";
@@ -79,6 +80,7 @@ export class Filter {
     // To cover another kind of element, add its selector to cover.css and its surface here.
     const surfaces = [imageSurface, linkedSurface, videoSurface, canvasSurface];
     roots.start([...surfaces.map((surface) => surface(parts)), ...css.surfaces]);
+    holdPrintouts(this.queues(), signal);
     // The browser would show the bare picture under the pointer.
     window.addEventListener("dragstart", (event) => this.#hideDragged(event), { signal });
   }

@@ -88,3 +88,11 @@ def firefox_tab(firefox, server):
     tab = gecko.Tab(firefox.driver)
     yield tab
     tab.close()
+
+
+@pytest.fixture(params=["chromium", "firefox"])
+def either_tab(request):
+    """An empty tab, in each browser."""
+    if request.param == "firefox":
+        return request.getfixturevalue("firefox_tab")
+    return request.getfixturevalue("extension").browser.new_page()

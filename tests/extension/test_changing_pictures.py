@@ -52,7 +52,9 @@ def test_an_address_that_gives_a_new_picture_loses_its_verdict(show, site, route
     expect_looks(page, "fine")
     site.routes["/changing.png"] = routes["/unstored/flagged.png"]
     names = "const { body, images: [first] } = document, next = new Image()"
-    page.evaluate(f"async () => {{ {names}; {reload} }}")
+    # Otherwise Chromium gives a page the picture that it already has for that address.
+    forget = "await (await fetch('changing.png')).blob()"
+    page.evaluate(f"async () => {{ {names}; {forget}; {reload} }}")
     expect_looks(page, "blurred")
 
 

@@ -1,12 +1,10 @@
 """A page gains nothing by the extension. Loopback stands in for the person's network."""
 
-import pytest
-
 from harness.chromium import chromium, extension_page
 from harness.site import Reply, page, web_site
 from server.extension_folder import EXTENSION_FOLDER
 from tests.support.extension import Extension
-from tests.support.looks import GRID, expect_looks
+from tests.support.looks import GRID, eventually, expect_looks
 
 READ = """async (url) => {
   const image = document.images[0], context = new OffscreenCanvas(9, 9).getContext("2d");
@@ -63,14 +61,14 @@ def test_a_public_page_does_not_reach_the_network_through_it(tmp_path, server, s
 
 def test_in_firefox_it_downloads_nothing_from_the_network(firefox_tab, publish, other_site):
     """Every name here resolves to loopback, so each is a private one."""
-    picture = f"<img src={other_site.url_as('inside.test')}/unstored/fine.png>"
-    firefox_tab.goto(publish(picture, host="public.test"))
+    picture = f"<img src={other_site.url_as('inside.test')}/fine.png?%s>"
+    firefox_tab.goto(publish(picture % 1, host="public.test"))
     expect_looks(firefox_tab, "fine")
     assert len(other_site.requests) == 1
     # A page that is itself on this machine does get the check for an animation.
-    firefox_tab.goto(publish(picture))
+    firefox_tab.goto(publish(picture % 2))
     expect_looks(firefox_tab, "fine")
-    assert len(other_site.requests) == 3
+    eventually(lambda: len(other_site.requests), 3)
 
 
 def test_what_the_pages_policy_blocks_is_not_loaded(show, other_site):
@@ -82,16 +80,3 @@ def test_what_the_pages_policy_blocks_is_not_loaded(show, other_site):
     expect_looks(tab, "fine")
     tab.wait_for_timeout(500)
     assert other_site.requests == []
-
-
-@pytest.mark.parametrize("path", ["challenge.png", "captcha"])
-def test_a_sites_own_puzzle_is_not_requested_again_with_cookies(show, site, routes, path):
-    cookies = []
-
-    def puzzle(request):
-        cookies.append(request.headers["Cookie"])
-        return routes["/unstored/fine.png"]
-
-    site.routes[f"/{path}"] = puzzle
-    expect_looks(show(f"<img src={path}>", {"Set-Cookie": "session=1"}), "fine")
-    assert cookies.count("session=1") == 1

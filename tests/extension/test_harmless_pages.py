@@ -135,3 +135,20 @@ def test_a_wiped_canvas_is_uncovered(show, wipe):
 def test_a_printout_has_the_gradients_far_down_the_page(show):
     tab = show("<p style='margin-top: 4000px; background: linear-gradient(red, blue)'>")
     assert b"/Shading" in tab.pdf(print_background=True)
+
+
+def test_a_dialogs_backdrop_keeps_its_gradient(either_tab, publish):
+    style = "<style>::backdrop { background: linear-gradient(red, red) }</style>"
+    either_tab.goto(publish(style + "<dialog id=it></dialog><script>it.showModal()</script>"))
+    corner = Image.open(io.BytesIO(either_tab.screenshot())).convert("RGB").getpixel((9, 9))
+    assert corner == (255, 0, 0)
+
+
+def test_the_page_sees_no_mutation_and_no_animation(either_tab, site):
+    watch = """<script>var seen = [];
+      addEventListener("DOMContentLoaded", () => new MutationObserver((some) => seen.push(...some))
+        .observe(document, { subtree: true, childList: true, attributes: true }))</script>"""
+    site.routes["/"] = page(watch + WORKING_PAGE)
+    either_tab.goto(site.url)
+    expect_covers(either_tab, "img, video", "blurred", "grey")
+    assert either_tab.evaluate("() => [seen.length, document.getAnimations().length]") == [0, 0]

@@ -10,6 +10,7 @@ from marionette_driver.addons import Addons
 
 from harness import firefox as gecko
 from harness.chromium import CHANGE_SETTINGS, chromium, extension_page
+from server.extension_folder import EXTENSION_FOLDER
 from tests.support.commands import ROOT
 from tests.support.extension import Extension
 from tests.support.looks import PAIR, expect_looks
@@ -59,3 +60,14 @@ def test_firefoxs_zip(tmp_path, zips, server, publish):
         options.evaluate(CHANGE_SETTINGS, {"address": server.url})
         tab.bring_to_front()
         expect_looks(tab, "blurred", "fine", "blurred")
+
+
+def test_the_bundles_are_fresh(tmp_path):
+    command = ["npm", "run", "--silent", "bundle", "--", f"--outdir={tmp_path}"]
+    subprocess.run(command, cwd=ROOT, check=True)
+    fresh, committed = (
+        {file.name: file.read_text("utf-8") for file in folder.iterdir()}
+        for folder in (tmp_path, EXTENSION_FOLDER / "bundles")
+    )
+    is_fresh = fresh == committed
+    assert is_fresh, "run `npm run bundle`, and commit the result"

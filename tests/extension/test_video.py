@@ -104,14 +104,13 @@ def test_a_poster_does_not_vouch_for_frames_that_cannot_be_read(show, other_site
         else Reply(b"", status=403)
     )
     page = show(f"<video id=it poster=first.png src={other_site.url}/once.webm preload muted>")
-    expect_looks(page, "first")
+    expect_covers(page, "video", "grey")
     with recording(page) as frames:
         page.wait_for_timeout(300)
         # The next paint then comes before the play event.
         page.evaluate("requestAnimationFrame(() => it.play())")
         page.wait_for_timeout(800)
-        expect_looks(page, "grey")
-    assert "flagged" not in looks_in(frames)
+    assert looks_in(frames) == {"grey"}
 
 
 def test_it_stays_covered_on_the_whole_screen(show):

@@ -20,26 +20,42 @@ def data_url(name):
     return f"data:image/png;base64,{base64.b64encode(encoded(picture(name))).decode()}"
 
 
+def ranged(content, content_type):
+    def reply(request):
+        start = int(re.search(r"\d+", request.headers.get("Range", "0"))[0])
+        span = {"Content-Range": f"bytes {start}-{len(content) - 1}/{len(content)}"}
+        return Reply(content[start:], content_type, span, 206)
+
+    return reply
+
+
+def mp4(*scenes, scale=1, keyframe_seconds=5):
+    """In H.264, with its index at the end, as cameras write it."""
+    file = io.BytesIO()
+    with av.open(file, "w", "mp4") as container:
+        keyframes = f"keyint={keyframe_seconds * RATE}:scenecut=0"
+        options = {"crf": "12", "preset": "ultrafast", "x264-params": keyframes}
+        encode(container, container.add_stream("libx264", RATE, options), scenes, scale)
+    return file.getvalue()
+
+
 def video(*scenes, scale=1):
-    """Each scene is a photo's name and a number of seconds."""
     file = io.BytesIO()
     with av.open(file, "w", "webm") as container:
         stream = container.add_stream("libvpx-vp9", RATE, {"crf": "4", "cpu-used": "8"})
-        stream.width, stream.height, stream.bit_rate = WIDTH * scale, HEIGHT * scale, 0
-        stream.codec_context.colorspace = 6  # BT.601, which the conversion from RGB uses.
-        for name, seconds in scenes:
-            image = photo(PHOTOS[name]).resize((stream.width, stream.height))
-            for _ in range(int(seconds * RATE)):
-                container.mux(stream.encode(av.VideoFrame.from_image(image)))
-        container.mux(stream.encode())
-    content = file.getvalue()
+        encode(container, stream, scenes, scale)
+    return ranged(file.getvalue(), "video/webm")
 
-    def ranged(request):
-        start = int(re.search(r"\d+", request.headers.get("Range", "0"))[0])
-        span = {"Content-Range": f"bytes {start}-{len(content) - 1}/{len(content)}"}
-        return Reply(content[start:], "video/webm", span, 206)
 
-    return ranged
+def encode(container, stream, scenes, scale):
+    """Each scene is a photo's name and a number of seconds."""
+    stream.width, stream.height, stream.bit_rate = WIDTH * scale, HEIGHT * scale, 0
+    stream.codec_context.colorspace = 6  # BT.601, which the conversion from RGB uses.
+    for name, seconds in scenes:
+        image = photo(PHOTOS[name]).resize((stream.width, stream.height))
+        for _ in range(int(seconds * RATE)):
+            container.mux(stream.encode(av.VideoFrame.from_image(image)))
+    container.mux(stream.encode())
 
 
 def silence():
@@ -67,12 +83,17 @@ def routes_for(name):
     # One frame of the first photo, then this one for good.
     frames = {"save_all": True, "append_images": [image], "duration": [100, 60_000], "loop": 0}
     first = picture("first")
+    # Its first cell has the first photo. On the busy ground the server finds no panel.
+    sprites = first.resize((WIDTH * 5, HEIGHT * 5))
+    sprites.paste(first)
+    sprites.paste(image, (WIDTH * 2, HEIGHT * 2))
     return {
         f"/{name}.png": Reply(png),
         f"/large/{name}.jpg": Reply(
             encoded(image.resize((WIDTH * 9, HEIGHT * 9)), "JPEG", quality=95), "image/jpeg"
         ),
         f"/small/{name}.png": Reply(encoded(image.resize((126, 84), Image.Resampling.LANCZOS))),
+        f"/sprites/{name}.png": Reply(encoded(sprites, compress_level=1)),
         f"/slow/{name}.png": lambda _: Reply(slowly(png)),
         f"/kept/{name}.png": Reply(png, headers={"Cache-Control": "max-age=60"}),
         f"/unstored/{name}.png": unstored,

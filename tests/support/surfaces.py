@@ -172,6 +172,48 @@ PAGES = {
             "cell.querySelector('p').style.animation = '$id .3s steps(1) forwards'",
         ),
     },
+    "style sheets": {
+        "a variable": RULE.replace("url(first.png)", "var(--$id)").replace(
+            "$rule", "#$id { --$id: url($x.png) }"
+        ),
+        "an inline variable": """<style>#$id p { background: var(--$id) }</style>
+            <p style='--$id: url($x.png)'></p>""",
+        "a variable used inline": """<style>#$id { --$id: url($x.png) }</style>
+            <p style='background: var(--$id)'></p>""",
+        "a shorthand in part": """<style>#$id p { background: var(--none, red) url($x.png);
+            background-size: cover }</style><p></p>""",
+        "nested": "<style>@media all { #$id { & > p { background: url($x.png) } } }</style><p></p>",
+        "scoped": "<style>@scope (#$id) { :scope > p { background: url($x.png) } }</style><p></p>",
+        "imported": "<style>@import '$other/$x.css?import';</style><u class=$x><p style='$box'></u>",
+        "inherited": """<style>#$id u { background: url($x.png) -999px 0 no-repeat }
+            #$id p { background-image: inherit }</style><u><p style='$box'></p></u>""",
+        "overriding a flagged one": """<style>#$id p { background: url(flagged.png) }
+            #$id#$id p { background: url($x.png) }</style><p></p>""",
+        "an important size": """<style>#$id p { background-size: cover !important }</style>
+            <p style='background-image: url($x.png)'></p>""",
+        "an attribute": "<table cellspacing=0 background=$x.png></table>",
+        "a cell of a sprite sheet": "<p style='background: url(sprites/$x.png) -384px -256px'></p>",
+        "another cell": (
+            "<p style='background: url($other/sprites/$x.png) 0 0'></p>",
+            "it.style.backgroundPosition = '-384px -256px'",
+        ),
+        "an edited rule": (
+            RULE.replace("$rule", ""),
+            "it.sheet.cssRules[0].style.backgroundImage = 'url($x.png)'",
+        ),
+        "adopted": (
+            BACKED,
+            """const sheet = new CSSStyleSheet();
+            sheet.replaceSync('#$id p { background: url($x.png) !important }');
+            document.adoptedStyleSheets.push(sheet)""",
+        ),
+        "animated by a script": (
+            BACKED,
+            "it.animate({ backgroundImage: 'url($x.png)' }, { duration: 1, fill: 'both' })",
+        ),
+        "an image's own animations": """<style>@keyframes $id { to { object-position: 50% 51%;
+            filter: brightness(1.01) } }</style><img src=$x.png style='animation: $id 1s infinite'>""",
+    },
     "elements": {
         "svg image": "<svg><image href=$x.png /></svg>",
         "xlink": "<svg><image xlink:href=$other/$x.png /></svg>",
@@ -213,6 +255,19 @@ PAGES = {
         "attached later": (
             f"<p>{FIRST}</p>",
             attach("closed", "<img src=$x.png style='object-position: 0 0 !important'>"),
+        ),
+        "styled off the page": (
+            FIRST,
+            "it = document.createElement('p'); "
+            + attach("closed", "<style>p { $box; background: url($x.png) }</style><p></p>")
+            + "; await new Promise((go) => setTimeout(go, 99)); cell.prepend(it)",
+        ),
+        "a part": "<style>#$id p::part(it) { background: url($x.png) }</style><p></p>"
+        + script(attach("closed", "<p part=it style='$box'></p>")),
+        "parsed by a script": (
+            FIRST,
+            """cell.setHTMLUnsafe(`<p><template shadowrootmode=closed><style>:host {
+                background: url($x.png) }</style></template></p>`)""",
         ),
         "made off the page": (
             FIRST,
@@ -262,6 +317,14 @@ PAGES = {
             context.fillStyle = context.createPattern(await load('$x.png'), 'repeat');
             setTimeout(() => context.fillRect(0, 0, it.width, it.height), 600)"""),
         "drawn again": (CANVAS + script("draw(it, 'first.png')"), "draw(it, '$x.png')"),
+        "another site's": CANVAS + script("draw(it, '$other/$x.png')"),
+        "a cell of another site's sheet": CANVAS
+        + script("""it.getContext('2d').drawImage(await load('$other/sprites/$x.png'),
+            384, 256, 192, 128, 0, 0, 192, 128)"""),
+        "a part of it": "<canvas width=960 height=640 style='width: 960px; height: 640px'></canvas>"
+        + script("""const context = it.getContext('2d');
+            context.drawImage(await load('first.png'), 0, 0, 960, 640);
+            draw(it, '$x.png')"""),
         "from another canvas": (
             CANVAS + script("draw(it, 'first.png')"),
             """const off = it.cloneNode(); await draw(off, '$x.png');

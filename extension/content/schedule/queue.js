@@ -48,6 +48,8 @@ export class Queue {
   ];
   #isAdvancing = false;
   #idleCallback = 0;
+  /** @type {(() => void) | null} */
+  #onHurried = null;
   #show;
   #signal;
 
@@ -166,9 +168,24 @@ export class Queue {
     if (!task) return;
     if (this.#near.has(element) || this.isVisible(element)) this.#due.add(element);
     else if (task.kind !== "moving") this.#far.add(element);
+    this.#onHurried?.();
     if (this.#isAdvancing) return;
     this.#isAdvancing = true;
     queueMicrotask(() => this.#advance());
+  }
+
+  /**
+   * For a printout, far pictures do not wait for idle time.
+   * @param {(() => void) | null} onWork Called whenever there is more. Null ends the hurry.
+   */
+  hurry(onWork) {
+    this.#onHurried = onWork;
+    this.#advance();
+    onWork?.();
+  }
+
+  isBusy() {
+    return this.#running.size + this.#due.size + this.#far.size > 0;
   }
 
   /** @param {Element} element */
@@ -226,16 +243,22 @@ export class Queue {
         else if (kind && kind !== "moving") this.#far.add(element);
       }
     }
+    if (this.#onHurried) this.#advanceFar(AT_ONCE.onScreen);
     if (!this.#far.size || this.#running.size >= AT_ONCE.far || document.hidden) return;
-    this.#idleCallback ||= requestIdleCallback(() => this.#advanceFar(), { timeout: 1000 });
+    this.#idleCallback ||= requestIdleCallback(
+      () => {
+        this.#idleCallback = 0;
+        this.#advanceFar(AT_ONCE.far);
+      },
+      { timeout: 1000 },
+    );
   }
 
-  #advanceFar() {
-    this.#idleCallback = 0;
+  /** @param {number} places */
+  #advanceFar(places) {
     if (this.#signal.aborted || document.hidden) return;
-    flushLayout();
     for (const element of this.#far) {
-      if (this.#running.size >= AT_ONCE.far) return;
+      if (this.#running.size >= places) return;
       // One that is passed over gets its turn when it comes near the screen.
       this.#far.delete(element);
       const kind = element.isConnected && this.#waitingTask(element)?.kind;
@@ -282,6 +305,7 @@ export class Queue {
 
 /** @param {Element} element */
 function isRendered(element) {
+  flushLayout();
   // What SVG keeps for use elsewhere has no place of its own.
   if (element.matches(":is(defs, pattern, symbol, marker, mask) image")) return true;
   const boxless = getComputedStyle(element).display === "contents";

@@ -113,7 +113,8 @@ export function videoSurface({ queue, pictures, server, signal }) {
     }
     const time = video.currentTime;
     let views = player.copy ? null : await viewsOfVideo(video, inputs);
-    if (!views && !IN_FIREFOX && /^https?:/.test(video.currentSrc)) {
+    const withheld = !views || player.emptyReads >= MAX_EMPTY_READS;
+    if (withheld && !IN_FIREFOX && /^https?:/.test(video.currentSrc)) {
       player.copy ??= new VideoCopy(video);
       views = await player.copy.views(inputs, !queue.isShown(video), signal);
     }

@@ -19,7 +19,8 @@ def manifest_for(browser: str) -> dict[str, Any]:
     if browser == "chromium":
         del manifest["browser_specific_settings"], manifest["background"]["scripts"]
         del manifest["content_scripts"][0]["css_origin"]
-        manifest["permissions"].remove("dns")
+        for permission in ("dns", "webRequestBlocking"):
+            manifest["permissions"].remove(permission)
     else:
         del manifest["minimum_chrome_version"], manifest["background"]["service_worker"]
         del manifest["message_serialization"], manifest["storage"]

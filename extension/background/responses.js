@@ -55,9 +55,9 @@ chrome.webRequest.onBeforeRedirect.addListener(({ requestId, url }) => {
   remember(redirected, requestId, redirected.get(requestId) ?? url);
 }, filter);
 
-chrome.webRequest.onResponseStarted.addListener(
+chrome.webRequest.onHeadersReceived.addListener(
   ({ requestId, url, tabId, documentId: page, statusCode, responseHeaders = [] }) => {
-    if (statusCode !== 200) return;
+    if (statusCode !== 200 || !responseHeaders.length) return undefined;
     const key = keyOf(tabId, redirected.get(requestId) ?? url);
     /** @param {string} wanted */
     const get = (wanted) =>
@@ -74,7 +74,8 @@ chrome.webRequest.onResponseStarted.addListener(
     if (matters && !saving) saving = setTimeout(save, 1000);
   },
   filter,
-  ["responseHeaders"],
+  // Otherwise Firefox tells of it when it is idle, which may be after the frame has asked.
+  IN_FIREFOX ? ["responseHeaders", "blocking"] : ["responseHeaders"],
 );
 
 /**

@@ -165,6 +165,10 @@
       if (this.size > this.#pruneAt) this.#pruneAt = 1e3 + 2 * [...this].length;
     }
     /** @param {Item} item */
+    has(item) {
+      return this.#referenceTo.has(item);
+    }
+    /** @param {Item} item */
     delete(item) {
       const reference = this.#referenceTo.get(item);
       this.#referenceTo.delete(item);
@@ -1102,6 +1106,17 @@
 }
 `;
 
+  // extension/content/cover/leftovers.js
+  function removeLeftovers(root) {
+    for (const animation of root.getAnimations()) {
+      if (animation.id === ANIMATION_ID) animation.cancel();
+    }
+    const sheets = root.adoptedStyleSheets;
+    for (let index = sheets.length - 1; index >= 0; index--) {
+      if (sheets[index].cssRules[0]?.cssText.startsWith("@layer edgeveil")) sheets.splice(index, 1);
+    }
+  }
+
   // extension/content/cover/sheets.js
   var Sheets = class {
     /** @type {WeakMap<Root, Map<string, {css: string, sheet: CSSStyleSheet}>>} */
@@ -1179,7 +1194,11 @@
       for (const root of outdated) {
         const inRoot = [...shown].filter((image) => image.getRootNode() === root);
         const list = [...new Set(inRoot.map((image) => selectors.get(image)))].join();
-        sheets.set(root, "svg", list && `${list} { --edgeveil-svg: initial !important }`);
+        sheets.set(
+          root,
+          "svg",
+          list && `@layer edgeveil { ${list} { --edgeveil-svg: initial !important } }`
+        );
       }
       outdated.clear();
     }
@@ -2031,13 +2050,17 @@
     if (pseudo) {
       return { width: Number.parseFloat(style.width), height: Number.parseFloat(style.height) };
     }
+    const laidOut = laidOutSize(element);
+    if (!isIconSize(laidOut)) return laidOut;
     const { width, height } = element.getBoundingClientRect();
-    const { offsetWidth = 0, offsetHeight = 0 } = (
+    return { width: Math.max(width, laidOut.width), height: Math.max(height, laidOut.height) };
+  }
+  function laidOutSize(element) {
+    const { offsetWidth, offsetHeight, clientWidth, clientHeight } = (
       /** @type {HTMLElement} */
       element
     );
-    const laidOut = { width: offsetWidth, height: offsetHeight };
-    return isIconSize(laidOut) ? { width: Math.max(width, offsetWidth), height: Math.max(height, offsetHeight) } : laidOut;
+    return { width: offsetWidth ?? clientWidth, height: offsetHeight ?? clientHeight };
   }
   function layersOf(style, box) {
     const lists = [style.backgroundSize, style.backgroundPosition, style.backgroundRepeat].map(
@@ -2121,13 +2144,12 @@
   var Backgrounds = class {
     /** @type {WeakMap<Element, Painted>} */
     #painted = /* @__PURE__ */ new WeakMap();
-    /** @type {WeakSet<Element>} */
-    #measured = /* @__PURE__ */ new WeakSet();
     #sizes = new ResizeObserver((entries) => {
-      const resized = entries.map(({ target }) => target).filter((one) => this.#measured.has(one));
-      for (const { target } of entries) this.#measured.add(target);
-      this.inspect(resized.filter((one) => one.isConnected && this.#dependsOnSize(one)));
+      const elements = entries.map(({ target }) => target);
+      this.inspect(elements.filter((one) => one.isConnected && this.#sizeMatters(one)));
     });
+    /** @type {WeakList<Element>} Read while a rule of ours hid which cell they show. */
+    #misread = new WeakList();
     #parts;
     #reader;
     /** A verdict has come. */
@@ -2195,11 +2217,19 @@
         records[index].parts = pseudos.flatMap(
           (one) => partOf(element, one, this.#reader.carriers) ?? []
         );
+        records[index].size = laidOutSize(element);
         for (const one of pseudos) records[index].signatures.set(one, signatureOf(element, one));
       });
       elements.forEach((element, index) => {
+        const layers = records[index].parts.flatMap((part) => part.layers);
+        if (layers.some(({ size }) => size === "0px 0px")) this.#misread.add(element);
+        else this.#misread.delete(element);
         this.#judgeIfNew(element, records[index]);
       });
+    }
+    /** For when rules of ours have ceased to hide elements. */
+    onUnhidden() {
+      this.inspect([...this.#misread].filter((element) => element.isConnected));
     }
     /**
      * Whether elements that come to show these pictures can be left alone.
@@ -2212,7 +2242,7 @@
       return subjects.every(({ element }) => {
         const { parts } = this.#recordOf(element);
         const waits = parts.length && this.queue.verdictOf(element)?.outcome === "waiting";
-        return !waits && !this.#cellsOf(parts).length;
+        return !waits && !this.#misread.has(element) && !this.#cellsOf(parts).length;
       });
     }
     /**
@@ -2231,13 +2261,19 @@
     }
     /** @param {Element} element */
     #recordOf(element) {
-      return this.#painted.getOrInsertComputed(element, () => ({ signatures: /* @__PURE__ */ new Map(), parts: [] }));
+      return this.#painted.getOrInsertComputed(element, () => ({
+        signatures: /* @__PURE__ */ new Map(),
+        parts: [],
+        size: { width: 0, height: 0 }
+      }));
     }
     /** @param {Element} element */
-    #dependsOnSize(element) {
-      const { parts } = this.#recordOf(element);
-      const waits = this.queue.verdictOf(element)?.outcome === "waiting";
-      return waits || parts.some(({ icon, layers }) => icon || layers.length);
+    #sizeMatters(element) {
+      const { parts, size } = this.#recordOf(element);
+      const isSmall = Math.min(size.width, size.height) < MIN_CELL_PX;
+      const { width, height } = laidOutSize(element);
+      const changed = width !== size.width || height !== size.height;
+      return changed && (isSmall || parts.some(({ icon, layers }) => icon || layers.length));
     }
     /**
      * Of the sprite sheets whose size is known.
@@ -2588,6 +2624,7 @@
         "rules",
         texts.length ? `@layer edgeveil { ${texts.join("\n")} }` : ""
       );
+      this.#backgrounds.onUnhidden();
     }
     /**
      * @param {Root} root
@@ -3446,7 +3483,9 @@
       this.#parts = parts;
       this.#css = css;
       cover.onOutgrownIcon = (element) => queue.retry(element);
+      let mayHaveLeftovers = IN_FIREFOX && document.readyState !== "loading";
       roots.onSheets = (root) => {
+        if (mayHaveLeftovers) removeLeftovers(root);
         this.#copyCoverInto(root);
         sheets.restore(root);
         css.onSheets(root);
@@ -3457,6 +3496,7 @@
       };
       const surfaces = [imageSurface, linkedSurface, videoSurface, canvasSurface];
       roots.start([...surfaces.map((surface) => surface(parts)), ...css.surfaces]);
+      mayHaveLeftovers = false;
       holdPrintouts(this.queues(), signal2);
       window.addEventListener("dragstart", (event) => this.#hideDragged(event), { signal: signal2 });
     }

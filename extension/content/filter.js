@@ -1,8 +1,10 @@
+import { IN_FIREFOX } from "../shared/browser.js";
 import { Pictures } from "./capture/pictures.js";
 import { Server } from "./capture/server.js";
 import coverCss from "./cover/cover.css";
 import { Cover } from "./cover/cover.js";
 import { Guard } from "./cover/guard.js";
+import { removeLeftovers } from "./cover/leftovers.js";
 import { Sheets } from "./cover/sheets.js";
 import { Styles } from "./cover/styles.js";
 import { svgImageCover } from "./cover/svg-images.js";
@@ -68,7 +70,9 @@ export class Filter {
     this.#css = css;
 
     cover.onOutgrownIcon = (element) => queue.retry(element);
+    let mayHaveLeftovers = IN_FIREFOX && document.readyState !== "loading";
     roots.onSheets = (root) => {
+      if (mayHaveLeftovers) removeLeftovers(root);
       this.#copyCoverInto(root);
       sheets.restore(root);
       css.onSheets(root);
@@ -80,6 +84,7 @@ export class Filter {
     // To cover another kind of element, add its selector to cover.css and its surface here.
     const surfaces = [imageSurface, linkedSurface, videoSurface, canvasSurface];
     roots.start([...surfaces.map((surface) => surface(parts)), ...css.surfaces]);
+    mayHaveLeftovers = false;
     holdPrintouts(this.queues(), signal);
     // The browser would show the bare picture under the pointer.
     window.addEventListener("dragstart", (event) => this.#hideDragged(event), { signal });

@@ -19,6 +19,11 @@ export class WeakList {
   }
 
   /** @param {Item} item */
+  has(item) {
+    return this.#referenceTo.has(item);
+  }
+
+  /** @param {Item} item */
   delete(item) {
     const reference = this.#referenceTo.get(item);
     this.#referenceTo.delete(item);

@@ -3,7 +3,8 @@
 import pytest
 
 from harness.site import Reply
-from tests.support.looks import PAIR, eventually, expect_covers, expect_looks, picture
+from harness.site import page as html
+from tests.support.looks import GRID, PAIR, eventually, expect_covers, expect_looks, picture
 from tests.support.photos import encoded
 
 UNSTORED = {"Cache-Control": "no-store"}
@@ -53,10 +54,12 @@ def test_a_flagged_picture_in_a_form_is_covered_where_it_can_be_read(either_tab,
     expect_looks(either_tab, "blurred")
 
 
-def test_uncacheable_pictures_are_requested_once_and_log_no_error(extension, publish, site):
+def test_uncacheable_pictures_are_requested_once_and_log_no_error(extension, site):
     page, messages = extension.browser.new_page(), []
     page.on("console", lambda message: messages.append(message.text))
-    page.goto(publish("<link rel=icon href=data:,>" + PAIR.replace("src=", "src=unstored/")))
+    head = "<link rel=icon href=data:,>" + GRID
+    site.routes["/"] = html(head + PAIR.replace("src=", "src=unstored/"))
+    page.goto(site.url)
     expect_looks(page, "blurred", "fine")
     assert sorted(site.requests) == ["/", "/unstored/fine.png", "/unstored/flagged.png"]
     assert messages == []

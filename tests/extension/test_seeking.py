@@ -94,13 +94,13 @@ def endless(film, size):
     return reply
 
 
-def test_another_sites_huge_video_is_judged_as_it_plays(either_tab, publish, other_site):
+def test_another_sites_huge_video_is_judged_as_it_plays(show, other_site):
     film = mp4(("first", 5), ("flagged", 5))
     other_site.routes["/huge.mp4"] = endless(film, 2_000_000_000)
-    either_tab.goto(publish(f"<video id=it src={other_site.url}/huge.mp4 muted></video>"))
-    expect_looks(either_tab, "first")
-    either_tab.evaluate("() => { it.currentTime = 4; it.play() }")
-    expect_covers(either_tab, "video", "grey")
+    page = show(f"<video id=it src={other_site.url}/huge.mp4 muted></video>")
+    expect_looks(page, "first")
+    page.evaluate("() => { it.currentTime = 4; it.play() }")
+    expect_covers(page, "video", "grey")
 
 
 def test_another_video_does_not_vouch_for_it(show, other_site, routes):

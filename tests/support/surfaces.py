@@ -184,7 +184,8 @@ PAGES = {
             background-size: cover }</style><p></p>""",
         "nested": "<style>@media all { #$id { & > p { background: url($x.png) } } }</style><p></p>",
         "scoped": "<style>@scope (#$id) { :scope > p { background: url($x.png) } }</style><p></p>",
-        "imported": "<style>@import '$other/$x.css?import';</style><u class=$x><p style='$box'></u>",
+        "imported": """<style>@import '$other/$x.css?import';</style>
+            <u class=$x><p style='$box'></p></u>""",
         "inherited": """<style>#$id u { background: url($x.png) -999px 0 no-repeat }
             #$id p { background-image: inherit }</style><u><p style='$box'></p></u>""",
         "overriding a flagged one": """<style>#$id p { background: url(flagged.png) }
@@ -211,8 +212,9 @@ PAGES = {
             BACKED,
             "it.animate({ backgroundImage: 'url($x.png)' }, { duration: 1, fill: 'both' })",
         ),
-        "an image's own animations": """<style>@keyframes $id { to { object-position: 50% 51%;
-            filter: brightness(1.01) } }</style><img src=$x.png style='animation: $id 1s infinite'>""",
+        "an image's own animations": """<style>@keyframes $id { from, to {
+            object-position: 50% 51%; filter: brightness(1.01) } }</style>
+            <img src=$x.png style='animation: $id 1s infinite'>""",
     },
     "elements": {
         "svg image": "<svg><image href=$x.png /></svg>",
@@ -262,7 +264,7 @@ PAGES = {
             + attach("closed", "<style>p { $box; background: url($x.png) }</style><p></p>")
             + "; await new Promise((go) => setTimeout(go, 99)); cell.prepend(it)",
         ),
-        "a part": "<style>#$id p::part(it) { background: url($x.png) }</style><p></p>"
+        "a part": "<p></p><style>#$id p::part(it) { background: url($x.png) }</style>"
         + script(attach("closed", "<p part=it style='$box'></p>")),
         "parsed by a script": (
             FIRST,
@@ -321,7 +323,7 @@ PAGES = {
         "a cell of another site's sheet": CANVAS
         + script("""it.getContext('2d').drawImage(await load('$other/sprites/$x.png'),
             384, 256, 192, 128, 0, 0, 192, 128)"""),
-        "a part of it": "<canvas width=960 height=640 style='width: 960px; height: 640px'></canvas>"
+        "a part of it": "<canvas width=960 height=640 style='width: auto; height: auto'></canvas>"
         + script("""const context = it.getContext('2d');
             context.drawImage(await load('first.png'), 0, 0, 960, 640);
             draw(it, '$x.png')"""),

@@ -17,7 +17,11 @@ export function svgImageCover(sheets) {
     for (const root of outdated) {
       const inRoot = [...shown].filter((image) => image.getRootNode() === root);
       const list = [...new Set(inRoot.map((image) => selectors.get(image)))].join();
-      sheets.set(root, "svg", list && `${list} { --edgeveil-svg: initial !important }`);
+      sheets.set(
+        root,
+        "svg",
+        list && `@layer edgeveil { ${list} { --edgeveil-svg: initial !important } }`,
+      );
     }
     outdated.clear();
   }

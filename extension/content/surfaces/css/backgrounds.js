@@ -4,7 +4,8 @@ import { waysToCover } from "../../cover/backgrounds.js";
 import { flushLayout, flushStyle } from "../../page/flush.js";
 import { Queue } from "../../schedule/queue.js";
 import { ABSENT, isDecided, PASSED, PENDING, UNREADABLE, worstOf } from "../../verdicts.js";
-import { cellOf, partOf, signatureOf } from "./parts.js";
+import { WeakList } from "../../weak-list.js";
+import { cellOf, laidOutSize, MIN_CELL_PX, partOf, signatureOf } from "./parts.js";
 import { parseSelector } from "./subjects.js";
 import { addressesIn } from "./values.js";
 
@@ -13,6 +14,7 @@ import { addressesIn } from "./values.js";
  * @typedef {object} Painted
  * @property {Map<string, string>} signatures By pseudo-element, of those that rules have named.
  * @property {Part[]} parts
+ * @property {Size} size When they were read.
  * @property {string} [wanted] The pictures and cells that its verdict speaks for.
  */
 
@@ -20,14 +22,12 @@ import { addressesIn } from "./values.js";
 export class Backgrounds {
   /** @type {WeakMap<Element, Painted>} */
   #painted = new WeakMap();
-  /** @type {WeakSet<Element>} */
-  #measured = new WeakSet();
   #sizes = new ResizeObserver((entries) => {
-    // Each is reported once to begin with.
-    const resized = entries.map(({ target }) => target).filter((one) => this.#measured.has(one));
-    for (const { target } of entries) this.#measured.add(target);
-    this.inspect(resized.filter((one) => one.isConnected && this.#dependsOnSize(one)));
+    const elements = entries.map(({ target }) => target);
+    this.inspect(elements.filter((one) => one.isConnected && this.#sizeMatters(one)));
   });
+  /** @type {WeakList<Element>} Read while a rule of ours hid which cell they show. */
+  #misread = new WeakList();
   #parts;
   #reader;
   /** A verdict has come. */
@@ -100,11 +100,20 @@ export class Backgrounds {
       records[index].parts = pseudos.flatMap(
         (one) => partOf(element, one, this.#reader.carriers) ?? [],
       );
+      records[index].size = laidOutSize(element);
       for (const one of pseudos) records[index].signatures.set(one, signatureOf(element, one));
     });
     elements.forEach((element, index) => {
+      const layers = records[index].parts.flatMap((part) => part.layers);
+      if (layers.some(({ size }) => size === "0px 0px")) this.#misread.add(element);
+      else this.#misread.delete(element);
       this.#judgeIfNew(element, records[index]);
     });
+  }
+
+  /** For when rules of ours have ceased to hide elements. */
+  onUnhidden() {
+    this.inspect([...this.#misread].filter((element) => element.isConnected));
   }
 
   /**
@@ -118,7 +127,7 @@ export class Backgrounds {
     return subjects.every(({ element }) => {
       const { parts } = this.#recordOf(element);
       const waits = parts.length && this.queue.verdictOf(element)?.outcome === "waiting";
-      return !waits && !this.#cellsOf(parts).length;
+      return !waits && !this.#misread.has(element) && !this.#cellsOf(parts).length;
     });
   }
 
@@ -140,14 +149,20 @@ export class Backgrounds {
 
   /** @param {Element} element */
   #recordOf(element) {
-    return this.#painted.getOrInsertComputed(element, () => ({ signatures: new Map(), parts: [] }));
+    return this.#painted.getOrInsertComputed(element, () => ({
+      signatures: new Map(),
+      parts: [],
+      size: { width: 0, height: 0 },
+    }));
   }
 
   /** @param {Element} element */
-  #dependsOnSize(element) {
-    const { parts } = this.#recordOf(element);
-    const waits = this.queue.verdictOf(element)?.outcome === "waiting";
-    return waits || parts.some(({ icon, layers }) => icon || layers.length);
+  #sizeMatters(element) {
+    const { parts, size } = this.#recordOf(element);
+    const isSmall = Math.min(size.width, size.height) < MIN_CELL_PX;
+    const { width, height } = laidOutSize(element);
+    const changed = width !== size.width || height !== size.height;
+    return changed && (isSmall || parts.some(({ icon, layers }) => icon || layers.length));
   }
 
   /**

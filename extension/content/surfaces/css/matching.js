@@ -146,6 +146,7 @@ export class RuleMatcher {
       "rules",
       texts.length ? `@layer edgeveil { ${texts.join("\n")} }` : "",
     );
+    this.#backgrounds.onUnhidden();
   }
 
   /**

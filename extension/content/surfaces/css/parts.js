@@ -23,7 +23,7 @@ const PROPERTIES = /** @type {const} */ ([
   "listStyleImage",
 ]);
 /** A smaller part of a sprite sheet is judged only with the whole. */
-const MIN_CELL_PX = 40;
+export const MIN_CELL_PX = 40;
 
 /**
  * Changes when the part's pictures do, or which piece of them shows. It needs no layout.
@@ -87,7 +87,7 @@ function comingPictures(element, pseudo, style, animationUrls) {
 }
 
 /**
- * The larger of its size with any transform and without.
+ * An icon that a transform enlarges counts as large.
  * @param {Element} element
  * @param {string} pseudo
  * @param {CSSStyleDeclaration} style
@@ -97,12 +97,18 @@ function boxOf(element, pseudo, style) {
   if (pseudo) {
     return { width: Number.parseFloat(style.width), height: Number.parseFloat(style.height) };
   }
+  const laidOut = laidOutSize(element);
+  if (!isIconSize(laidOut)) return laidOut;
   const { width, height } = element.getBoundingClientRect();
-  const { offsetWidth = 0, offsetHeight = 0 } = /** @type {HTMLElement} */ (element);
-  const laidOut = { width: offsetWidth, height: offsetHeight };
-  return isIconSize(laidOut)
-    ? { width: Math.max(width, offsetWidth), height: Math.max(height, offsetHeight) }
-    : laidOut;
+  return { width: Math.max(width, laidOut.width), height: Math.max(height, laidOut.height) };
+}
+
+/** @param {Element} element */
+export function laidOutSize(element) {
+  const { offsetWidth, offsetHeight, clientWidth, clientHeight } = /** @type {HTMLElement} */ (
+    element
+  );
+  return { width: offsetWidth ?? clientWidth, height: offsetHeight ?? clientHeight };
 }
 
 /**

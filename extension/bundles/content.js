@@ -60,6 +60,7 @@
   // extension/content/events.js
   var ANNOUNCED = "edgeveil-announced";
   var NEWS = { root: 1, parsed: 2, animation: 3 };
+  var SHEETS_EDITED = "edgeveil-sheets-edited";
   var RULES_EDITED = "edgeveil-rules-edited";
   var FLUSH_STYLE = "edgeveil-flush-style";
   var FLUSH_LAYOUT = "edgeveil-flush-layout";
@@ -2756,10 +2757,11 @@
           event.detail
         );
         if (this.reader.mayPaint(css))
-          this.#readAll(css.includes("{") && !/^@/.test(css) ? "sheets" : "rules");
+          this.#readAll(event.type === RULES_EDITED ? "rules" : "sheets");
         this.onEdited();
       };
-      document.addEventListener(RULES_EDITED, onEdit, { signal: signal2 });
+      for (const type of [SHEETS_EDITED, RULES_EDITED])
+        document.addEventListener(type, onEdit, { signal: signal2 });
       const loads = new PerformanceObserver((list) => {
         const entries = (
           /** @type {PerformanceResourceTiming[]} */

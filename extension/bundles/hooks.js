@@ -3,6 +3,7 @@
   // extension/content/events.js
   var ANNOUNCED = "edgeveil-announced";
   var NEWS = { root: 1, parsed: 2, animation: 3 };
+  var SHEETS_EDITED = "edgeveil-sheets-edited";
   var RULES_EDITED = "edgeveil-rules-edited";
   var FLUSH_STYLE = "edgeveil-flush-style";
   var FLUSH_LAYOUT = "edgeveil-flush-layout";
@@ -288,25 +289,31 @@
   hookOne(Document, "parseHTMLUnsafe", expectSilentRoots);
 
   // extension/content/hooks/style-sheets.js
-  var edited = /* @__PURE__ */ new Set();
-  function tell() {
-    const texts = Array.from(edited, (one) => typeof one === "string" ? one : one.cssText);
-    edited.clear();
-    document.dispatchEvent(new CustomEvent(RULES_EDITED, { detail: texts.join("\n") }));
+  function noting(type) {
+    const edits = /* @__PURE__ */ new Set();
+    const tell = () => {
+      const texts = Array.from(edits, (one) => typeof one === "string" ? one : one.cssText);
+      edits.clear();
+      document.dispatchEvent(new CustomEvent(type, { detail: texts.join("\n") }));
+    };
+    return (edit) => {
+      if (!edits.size) queueMicrotask(tell);
+      edits.add(edit);
+    };
   }
-  function note(what) {
-    if (!edited.size) queueMicrotask(tell);
-    edited.add(what);
-  }
-  var ADDING = ["insertRule", "addRule", "appendRule", "replaceSync", "replace", "deleteRule"];
-  hook(["CSSStyleSheet", "CSSGroupingRule", "CSSKeyframesRule"], ADDING, (_, parameters, result) => {
-    const text = parameters.join();
-    note(text);
-    result?.then?.(
-      () => note(text),
-      () => {
-      }
-    );
+  var inSheet = noting(SHEETS_EDITED);
+  var inRule = noting(RULES_EDITED);
+  var EDITING = ["insertRule", "addRule", "deleteRule", "replaceSync", "replace"];
+  hook(["CSSStyleSheet"], EDITING, (_, parameters, result) => {
+    const note = () => inSheet(parameters.join());
+    if (result instanceof Promise) result.then(note, () => {
+    });
+    note();
   });
-  hook(["CSSStyleRule"], ["style", "styleMap"], note);
+  hook(
+    ["CSSGroupingRule", "CSSKeyframesRule"],
+    ["insertRule", "appendRule"],
+    (_, [css]) => inRule(String(css))
+  );
+  hook(["CSSStyleRule"], ["style", "styleMap"], inRule);
 })();

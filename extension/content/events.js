@@ -5,7 +5,8 @@ export const ANNOUNCED = "edgeveil-announced";
 /** The `detail` of that. */
 export const NEWS = { root: 1, parsed: 2, animation: 3 };
 
-/** Its `detail` is CSS that a script has put in a style sheet. */
+/** The `detail` of these is CSS that a script has put in a sheet, or inside one of its rules. */
+export const SHEETS_EDITED = "edgeveil-sheets-edited";
 export const RULES_EDITED = "edgeveil-rules-edited";
 export const FLUSH_STYLE = "edgeveil-flush-style";
 export const FLUSH_LAYOUT = "edgeveil-flush-layout";

@@ -1,29 +1,35 @@
-import { RULES_EDITED } from "../events.js";
+import { RULES_EDITED, SHEETS_EDITED } from "../events.js";
 import { hook } from "./hook.js";
 
-/** @type {Set<string | CSSRule>} */
-const edited = new Set();
-
-function tell() {
-  const texts = Array.from(edited, (one) => (typeof one === "string" ? one : one.cssText));
-  edited.clear();
-  document.dispatchEvent(new CustomEvent(RULES_EDITED, { detail: texts.join("\n") }));
+/**
+ * Gives a function that notes an edit. They are told of together.
+ * @param {string} type
+ */
+function noting(type) {
+  /** @type {Set<string | CSSRule>} */
+  const edits = new Set();
+  const tell = () => {
+    const texts = Array.from(edits, (one) => (typeof one === "string" ? one : one.cssText));
+    edits.clear();
+    document.dispatchEvent(new CustomEvent(type, { detail: texts.join("\n") }));
+  };
+  return (/** @type {string | CSSRule} */ edit) => {
+    if (!edits.size) queueMicrotask(tell);
+    edits.add(edit);
+  };
 }
 
-/** @param {string | CSSRule} what */
-function note(what) {
-  if (!edited.size) queueMicrotask(tell);
-  edited.add(what);
-}
+const inSheet = noting(SHEETS_EDITED);
+const inRule = noting(RULES_EDITED);
 
-const ADDING = ["insertRule", "addRule", "appendRule", "replaceSync", "replace", "deleteRule"];
-hook(["CSSStyleSheet", "CSSGroupingRule", "CSSKeyframesRule"], ADDING, (_, parameters, result) => {
-  const text = parameters.join();
-  note(text);
-  result?.then?.(
-    () => note(text),
-    () => {},
-  );
+const EDITING = ["insertRule", "addRule", "deleteRule", "replaceSync", "replace"];
+hook(["CSSStyleSheet"], EDITING, (_, parameters, result) => {
+  const note = () => inSheet(parameters.join());
+  if (result instanceof Promise) result.then(note, () => {});
+  note();
 });
+hook(["CSSGroupingRule", "CSSKeyframesRule"], ["insertRule", "appendRule"], (_, [css]) =>
+  inRule(String(css)),
+);
 // A script that takes a rule's style is likely to change it.
-hook(["CSSStyleRule"], ["style", "styleMap"], note);
+hook(["CSSStyleRule"], ["style", "styleMap"], inRule);

@@ -1,5 +1,5 @@
 import { sheetText } from "../../capture/files.js";
-import { RULES_EDITED } from "../../events.js";
+import { RULES_EDITED, SHEETS_EDITED } from "../../events.js";
 import { RuleReader } from "./rules.js";
 
 /** @typedef {import("./rules.js").PictureRule} PictureRule */
@@ -54,10 +54,11 @@ export class StyleSheets {
     const onEdit = (/** @type {Event} */ event) => {
       const css = String(/** @type {CustomEvent} */ (event).detail);
       if (this.reader.mayPaint(css))
-        this.#readAll(css.includes("{") && !/^@/.test(css) ? "sheets" : "rules");
+        this.#readAll(event.type === RULES_EDITED ? "rules" : "sheets");
       this.onEdited();
     };
-    document.addEventListener(RULES_EDITED, onEdit, { signal });
+    for (const type of [SHEETS_EDITED, RULES_EDITED])
+      document.addEventListener(type, onEdit, { signal });
     // The last resort, for a change that nothing else reports.
     const loads = new PerformanceObserver((list) => {
       const entries = /** @type {PerformanceResourceTiming[]} */ (list.getEntries());

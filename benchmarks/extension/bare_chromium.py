@@ -4,6 +4,7 @@ Playwright has every request reported to it and its body kept, which doubles the
 photos and makes memory grow. This speaks the DevTools protocol with none of that switched on.
 """
 
+import base64
 import json
 import os
 import subprocess
@@ -76,6 +77,9 @@ class Tab:
         if "exceptionDetails" in answer:
             raise RuntimeError(answer["exceptionDetails"])
         return answer["result"].get("value")
+
+    def screenshot(self) -> bytes:
+        return base64.b64decode(self.send("Page.captureScreenshot")["data"])
 
     def close(self) -> None:
         self.browser.send("Target.closeTarget", targetId=self._target)

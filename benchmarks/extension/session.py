@@ -31,6 +31,15 @@ class Session:
             self.control.send(f"ServiceWorker.{command}")
 
 
+def control_tab(browser: Browser) -> Tab:
+    """On a page that has the extension's API. The first-run page closes."""
+    welcome = browser.find("ui/welcome.html")
+    browser.send("Target.closeTarget", targetId=welcome["targetId"])
+    control = Tab(browser)
+    control.goto(welcome["url"].replace("ui/welcome.html", "manifest.json"))
+    return control
+
+
 @contextmanager
 def start(photos: list[Path]) -> Iterator[Session]:
     """`/photo?N` is the Nth photo, counting round."""
@@ -46,9 +55,6 @@ def start(photos: list[Path]) -> Iterator[Session]:
         folder = Path(stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
         plain = stack.enter_context(bare_chromium(folder / "plain"))
         filtered = stack.enter_context(bare_chromium(folder / "with", EXTENSION_FOLDER))
-        welcome = filtered.find("ui/welcome.html")
-        filtered.send("Target.closeTarget", targetId=welcome["targetId"])
-        control = Tab(filtered)
-        control.goto(welcome["url"].replace("ui/welcome.html", "manifest.json"))
+        control = control_tab(filtered)
         control.evaluate(CHANGE_SETTINGS, {"address": address})
         yield Session(site, plain, filtered, control)

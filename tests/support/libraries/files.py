@@ -13,11 +13,14 @@ from tests.support.photos import encoded, photo
 KEPT = {"Cache-Control": "max-age=3600"}
 SHARED = KEPT | {"Access-Control-Allow-Origin": "*"}
 RATE = 10
+# A canvas's backdrop. Every part of it is far below the threshold, and so is the whole with the cat
+# on it: only a look at the cat alone can flag such a canvas.
+SKY, CANVAS = "hubble_deep_field.jpg", (680, 580)
 
 
 @cache
 def resized(name, size=(600, 400)):
-    return photo(PHOTOS[name]).resize(size)
+    return photo(PHOTOS.get(name, name)).resize(size)
 
 
 def jpeg(name, size=(600, 400), number=0):
@@ -51,20 +54,22 @@ def _stream(name, folder):
 
 
 def _document(name):
-    """One page, of which the photo fills a thirteenth, beside text and a larger photo."""
-    width, height = 680, 580
+    """One page, of which the photo fills a thirteenth, beside text and over a backdrop."""
+    width, height = CANVAS
     figure = Figure(figsize=(width / 96, height / 96), dpi=96)
     for shown, (left, top, across, down) in [
-        ("first", (20, 60, 480, 320)),
+        (SKY, (0, 0, *CANVAS)),
         (name, (440, 400, 210, 140)),
     ]:
         axes = figure.add_axes(
             (left / width, 1 - (top + down) / height, across / width, down / height)
         )
-        axes.imshow(resized(shown), interpolation="none")
+        axes.imshow(resized(shown, (across, down)), interpolation="none")
         axes.axis("off")
-    figure.text(0.03, 0.93, "A report", size=22)
-    figure.text(0.03, 0.1, "\n".join(["The engine was taken apart, cleaned and oiled."] * 6))
+    figure.text(0.03, 0.93, "A report", size=22, color="white")
+    figure.text(
+        0.03, 0.1, "\n".join(["The engine was taken apart, cleaned and oiled."] * 6), color="white"
+    )
     file = io.BytesIO()
     figure.savefig(file, format="pdf")
     return Reply(file.getvalue(), "application/pdf", SHARED)
@@ -79,6 +84,7 @@ def file_routes(folder):
     for prefix, headers in {"/plain": KEPT, "/cors": SHARED}.items():
         routes |= {prefix + path: reply for path, reply in fetched.items()}
         routes[f"{prefix}/tile.jpg"] = partial(_photo, "first", (256, 256), headers)
+        routes[f"{prefix}/sky.jpg"] = partial(_photo, SKY, CANVAS, headers)
         for name in PHOTOS:
             routes[f"{prefix}/{name}.jpg"] = partial(_photo, name, (600, 400), headers)
             routes[f"{prefix}/large/{name}.jpg"] = partial(_photo, name, (1200, 800), headers)

@@ -72,4 +72,4 @@ def strength(name, screenshot):
 def is_covered(place, screenshot):
     """Blurred or grey. One that awaits its verdict shows the white or black that is behind it."""
     cell = cell_at(place, screenshot)
-    return look(cell) in ("blurred", "grey") and 20 < cell[32:-32, 48:-48].mean() < 235
+    return look(cell) in ("blurred", "grey") and 8 < cell[32:-32, 48:-48].mean() < 235

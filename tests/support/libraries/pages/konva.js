@@ -1,5 +1,5 @@
 import Konva from "konva";
-import { app, crossOrigin, filler, photo } from "./shared.js";
+import { app, crossOrigin, files, photo } from "./shared.js";
 
 let stage, node;
 
@@ -13,9 +13,8 @@ export async function start() {
   stage = new Konva.Stage({ container: app, width: 680, height: 580 });
   node = await picture(photo, { x: 440, y: 400, width: 210, height: 140 });
   const layer = new Konva.Layer().add(
-    new Konva.Rect({ width: 680, height: 580, fill: "white" }),
-    await picture(filler(1), { x: 20, y: 60, width: 480, height: 320 }),
-    new Konva.Text({ x: 20, y: 15, text: "A poster", fontSize: 30 }),
+    await picture(`${files}/sky.jpg`, { x: 0, y: 0 }),
+    new Konva.Text({ x: 20, y: 15, text: "A poster", fontSize: 30, fill: "white" }),
     new Konva.Star({
       x: 590,
       y: 130,

@@ -8,7 +8,9 @@ let player;
 export async function start() {
   app.innerHTML = `<video id="player" class="video-js" width="600" height="400" muted></video>`;
   const video = app.firstChild;
-  player = videojs(video, { controls: true, poster: filler(1), inactivityTimeout: 0 });
+  // Its hidden tooltip is throttled, so where that ends up depends on timing.
+  const controlBar = { progressControl: { seekBar: { playProgressBar: { timeTooltip: false } } } };
+  player = videojs(video, { controls: true, controlBar, poster: filler(1), inactivityTimeout: 0 });
   await new Promise((resolve) => player.ready(resolve));
   const hls = new Hls();
   hls.loadSource(`${files}/${name}/stream.m3u8`);

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.libraries.finding import cell_at, is_covered, place_of, shows
+from tests.support.libraries.finding import cell_at, cover_at, place_of, shows
 from tests.support.libraries.visit import CANVASES, CASES, FURTHER, USUAL, Visit
 from tests.support.looks import eventually, look, recording
 
@@ -17,11 +17,16 @@ def visit_without_it(tab, sites, case):
     return plain, [at_first, place_of("flagged", plain.steady_screenshot())]
 
 
-def expect_covered(filtered, places):
+def cover_for(case):
+    """Grey is also the look of a picture that could not be judged, so it will not do for all."""
+    return "grey" if case.page == "videojs" else "blurred"
+
+
+def expect_covered(filtered, case, places):
     for step, place in zip(("start", "use"), places, strict=True):
         filtered.call(step)
         if place is not None:
-            eventually(lambda place=place: is_covered(place, filtered.screenshot()), True)
+            eventually(lambda place=place: cover_at(place, filtered.screenshot()), cover_for(case))
 
 
 def leaks(frame, places):
@@ -38,8 +43,10 @@ def test_no_frame_shows_it_and_nothing_of_ours_is_saved(tabs, sites, case):
 
     filtered = Visit(tabs.filtered, sites, case, "flagged")
     with recording(tabs.filtered) as frames:
-        expect_covered(filtered, places)
-        eventually(lambda: filtered.screenshot() and is_covered(places[-1], frames[-1]), True)
+        expect_covered(filtered, case, places)
+        eventually(
+            lambda: filtered.screenshot() and cover_at(places[-1], frames[-1]), cover_for(case)
+        )
     assert [n for n, frame in enumerate(dict.fromkeys(frames)) if leaks(frame, places)] == []
     filtered.expect_saved_as(plain)
 
@@ -58,6 +65,6 @@ def test_it_is_the_small_photo_that_covers_a_canvas(tabs, sites, case):
 def test_in_firefox_it_is_covered_and_nothing_of_ours_is_saved(firefox_tabs, sites, case):
     plain, places = visit_without_it(firefox_tabs.plain, sites, case)
     filtered = Visit(firefox_tabs.filtered, sites, case, "flagged")
-    expect_covered(filtered, places)
+    expect_covered(filtered, case, places)
     filtered.expect_saved_as(plain)
     assert not leaks(filtered.steady_screenshot(), places)

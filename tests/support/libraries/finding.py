@@ -69,7 +69,7 @@ def strength(name, screenshot):
     return seen @ known / (known @ known)
 
 
-def is_covered(place, screenshot):
-    """Blurred or grey. One that awaits its verdict shows the white or black that is behind it."""
+def cover_at(place, screenshot):
+    """As `look`, but a player's or viewer's black backdrop is "empty" too."""
     cell = cell_at(place, screenshot)
-    return look(cell) in ("blurred", "grey") and 8 < cell[32:-32, 48:-48].mean() < 235
+    return look(cell) if cell[32:-32, 48:-48].mean() > 8 else "empty"

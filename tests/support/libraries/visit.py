@@ -84,6 +84,8 @@ class Visit:
         html = self.tab.evaluate("() => document.documentElement.outerHTML")
         # TinyMCE's ids and a stream's address are random.
         html = re.sub(r'_\d{9,}|blob:[^"]+', "RANDOM", html)
+        # Chromium adds a style attribute only when it is first read, which our selectors do.
+        html = re.sub(r'( style="[^"]*")([^>]*)', r"\2\1", html)
         return (json.dumps(self.call("saved"), sort_keys=True) + html).split("<")
 
     def requests(self):

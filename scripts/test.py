@@ -14,12 +14,15 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 PYTHON = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
-# By command. One test runs the INT8 model on an emulated CPU without VNNI.
+# By command. One test runs the INT8 model on an emulated CPU without VNNI, and one
+# opens the browser's real menu on a virtual screen.
 DEBIAN = {
     "chromium": "chromium",
     "firefox-esr": "firefox-esr",
     "openssl": "openssl",
     "qemu-x86_64": "qemu-user",
+    "xdotool": "xdotool",
+    "Xvfb": "xvfb",
 }
 
 

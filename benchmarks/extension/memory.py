@@ -7,13 +7,14 @@ import psutil
 
 from benchmarks.extension.bare_chromium import Browser, Tab
 from benchmarks.extension.session import Session
+from harness.covers import COVER_OF
 from harness.measures import print_table
 from harness.site import page
 
 STEPS = 5
 
 # Like a real feed, it drops what has been scrolled past.
-_FEED = """async ([from, to, filtered]) => {
+_FEED = """async ([from, to]) => {
   for (let next = from; next < to; ) {
     const images = Array.from({ length: 20 }, () =>
       Object.assign(new Image(236, 200), { src: `/photo?${next++}`, style: "float: left" }));
@@ -22,9 +23,9 @@ _FEED = """async ([from, to, filtered]) => {
     while (document.images.length > 100) document.images[0].remove();
     images.at(-1).scrollIntoView();
     do await new Promise(requestAnimationFrame);
-    while (filtered && !images.every((image) => /passed|flagged/.test(image.dataset.edgeveil)));
+    while (images.some((image) => COVER_OF(image) === "hidden"));
   }
-}"""
+}""".replace("COVER_OF", COVER_OF)
 
 # A 720p stream in which no two frames are alike, so that every sample goes to the server.
 _VIDEO = """async () => {
@@ -70,7 +71,7 @@ def feed(session: Session, pictures: int) -> None:
     share = pictures // STEPS
 
     def scroll(tab: Tab, index: int) -> None:
-        tab.evaluate(_FEED, [index * share, (index + 1) * share, tab.browser is session.filtered])
+        tab.evaluate(_FEED, [index * share, (index + 1) * share])
 
     _compare(
         session, ["MB after pictures", *(f"{share * (i + 1):,}" for i in range(STEPS))], scroll
@@ -84,8 +85,8 @@ def video(session: Session, minutes: float) -> None:
         if index == 0:
             tab.evaluate(_VIDEO)
         time.sleep(share * 60)
-        mark = tab.evaluate("() => document.querySelector('video').dataset.edgeveil")
-        if tab.browser is session.filtered and mark not in ("passed", "flagged"):
+        cover = tab.evaluate(f"() => {COVER_OF}(document.querySelector('video'))")
+        if cover == "hidden":
             raise RuntimeError("the video is not being judged")
 
     _compare(session, ["MB after minutes", *(f"{share * (i + 1):g}" for i in range(STEPS))], play)

@@ -1,45 +1,40 @@
 """How soon the first screen is decided, and what the extension costs a page."""
 
 import time
-from itertools import count, product
+from itertools import count
 from statistics import median
 
 from benchmarks.extension.bare_chromium import Browser, Tab
 from benchmarks.extension.session import Session
+from harness.covers import COVER_OF
 from harness.measures import print_table
 from harness.site import page
 
-PHOTOS, ON_SCREEN = 200, 20
+PHOTOS, ON_SCREEN, AVATARS = 200, 20, 100
 _turns = count()
 
-_GALLERY = """<style>body { margin: 0 } img { float: left; width: 236px; height: 200px }</style>
+# It looks at one picture at a time, since looking at all would slow what it measures.
+_GALLERY = f"""<style>body {{ margin: 0 }} img {{ float: left; width: 236px; height: 200px }}
+  img[src*=avatar] {{ width: 64px; height: 64px }}</style>
 <script>
-  const loaded = new Map(), decided = new Map();
-  let released = 0;
-  document.addEventListener("load", ({ target }) => loaded.set(target, performance.now()), true);
-  new MutationObserver((changes) => {
-    const now = performance.now();
-    for (const { target, attributeName } of changes) {
-      if (attributeName === "data-edgeveil-page") released = now;
-      else if (/passed|flagged/.test(target.dataset.edgeveil)) decided.set(target, now);
-    }
-  }).observe(document, { subtree: true, attributeFilter: ["data-edgeveil", "data-edgeveil-page"] });
+  const loaded = new Map();
+  document.addEventListener("load", ({{ target }}) => loaded.set(target, performance.now()), true);
+  const afterLastLoad = async (count) => {{
+    for (let next = 0; next < count; ) {{
+      const image = document.images[next];
+      if (loaded.has(image) && {COVER_OF}(image) !== "hidden") next++;
+      else await new Promise((go) => setTimeout(go, 10));
+    }}
+    const loads = [...document.images].slice(0, count).map((image) => loaded.get(image));
+    return performance.now() - Math.max(...loads);
+  }};
 </script><p style="position: fixed">Photos</p>"""
 _SHADOW_ROOT = "<div><template shadowrootmode=open></template></div>"
 
-_FIRST_SCREEN = """async (count) => {
-  const first = [...document.images].slice(0, count);
-  while (!first.every((one) => decided.has(one))) await new Promise((go) => setTimeout(go, 100));
-  return [first.map((one) => loaded.get(one)), first.map((one) => decided.get(one))];
-}"""
-
-# A page that is held back is transparent, whatever the browser counts as painted.
 _FIRST_PAINT = """async () => {
   const paint = () => performance.getEntriesByName("first-contentful-paint")[0];
-  while (!paint() || document.documentElement.dataset.edgeveilPage) {
-    await new Promise((go) => setTimeout(go, 50));
-  }
-  return Math.max(paint().startTime, released);
+  while (!paint()) await new Promise((go) => setTimeout(go, 50));
+  return paint().startTime;
 }"""
 
 _BUSY_PAGE = """async () => {
@@ -56,11 +51,16 @@ _BUSY_PAGE = """async () => {
 
 
 def _gallery(
-    session: Session, host: str = "127.0.0.1", loading: str = "eager", top: str = ""
+    session: Session,
+    host: str = "127.0.0.1",
+    loading: str = "eager",
+    top: str = "",
+    kind: str = "photo",
 ) -> str:
     """Each has addresses of its own, so nothing comes from the browser's cache."""
-    photos, first = session.site.url_as(host), next(_turns) * PHOTOS
-    images = (f"<img loading={loading} src={photos}/photo?{first + i}>" for i in range(PHOTOS))
+    home, first = session.site.url_as(host), next(_turns) * PHOTOS
+    numbers = range(first, first + (PHOTOS if kind == "photo" else AVATARS))
+    images = (f"<img loading={loading} src={home}/{kind}?{number}>" for number in numbers)
     session.site.routes["/"] = page(_GALLERY + top + "".join(images))
     return session.site.url
 
@@ -72,21 +72,26 @@ def _quiet_tab(browser: Browser) -> Tab:
 
 
 def first_screen(session: Session, rounds: int) -> None:
+    def milliseconds(host: str, loading: str, kind: str, wanted: int) -> float:
+        session.forget_verdicts(next(_turns))
+        tab = _quiet_tab(session.filtered)
+        watch = f"<script>var answer = afterLastLoad({wanted})</script>"
+        tab.goto(_gallery(session, host, loading, watch, kind))
+        answer: float = tab.evaluate("() => answer")
+        tab.close()
+        return answer
+
+    pages = {
+        f"{ON_SCREEN} of {PHOTOS} photos, lazy": ("lazy", "photo", ON_SCREEN),
+        f"{ON_SCREEN} of {PHOTOS} photos, eager": ("eager", "photo", ON_SCREEN),
+        f"{AVATARS} avatars": ("eager", "avatar", AVATARS),
+    }
     rows = []
-    hosts = {"Its own": "127.0.0.1", "Another site's": "far.test"}
-    for loading, (name, host) in product(["lazy", "eager"], hosts.items()):
-        times = []
-        for turn in range(rounds):
-            session.forget_verdicts(turn)
-            tab = _quiet_tab(session.filtered)
-            tab.goto(_gallery(session, host, loading))
-            loaded, decided = tab.evaluate(_FIRST_SCREEN, ON_SCREEN)
-            each = median(end - start for start, end in zip(loaded, decided, strict=True))
-            times.append((each, max(decided) - max(loaded)))
-            tab.close()
-        medians = (f"{median(column):.0f}" for column in zip(*times, strict=True))
-        rows.append([f"{name}, {loading}", *medians])
-    print_table(["Photos, median ms", "One, from its load", "All 20, from the last load"], rows)
+    for name, how in pages.items():
+        hosts = ["127.0.0.1", "far.test"]
+        times = [[milliseconds(host, *how) for _ in range(rounds)] for host in hosts]
+        rows.append([name, *(f"{median(one):.0f}" for one in times)])
+    print_table(["From the last load, median ms", "Its own", "Another site's"], rows)
 
 
 def first_paint(session: Session, rounds: int) -> None:

@@ -53,7 +53,9 @@ def _file(path: Path, _: BaseHTTPRequestHandler) -> Reply:
 
 def _routes(checkout: Path) -> dict[str, Route]:
     files = (path for path in checkout.rglob("*") if path.is_file())
-    return {f"/{path.relative_to(checkout).as_posix()}": partial(_file, path) for path in files}
+    by_name = {f"/{path.relative_to(checkout).as_posix()}": path for path in files}
+    by_name |= {name.removesuffix("index.html"): path for name, path in by_name.items()}
+    return {name: partial(_file, path) for name, path in by_name.items()}
 
 
 def _check_arguments(checkout: Path, suites: list[str], firefox: bool) -> None:

@@ -3658,13 +3658,18 @@
         Object.assign(entry, { changes, queue });
         return { ...picture, id: entry.id, rank: entry.rank };
       }
+      let outlined;
       function highlight() {
+        const filter2 = currentFilter();
         const target = offers.find(({ id }) => id === chosen);
-        const isBlurred = target && target.queue === currentFilter()?.queues()[0] && !target.queue.isShown(target.element);
-        for (const element of offered.keys()) {
-          const style = isBlurred ? CHOSEN_AND_COVERED : CHOSEN;
-          currentFilter()?.styles.set(element, "chosen", element === target?.element ? style : null);
+        if (outlined && outlined.element !== target?.element) {
+          filter2?.styles.set(outlined.element, "chosen", null);
+          outlined.queue.reveal(outlined.element, outlined.queue.isRevealed(outlined.element));
         }
+        outlined = target;
+        if (!target) return;
+        const mayBeBlurred = target.queue === filter2?.queues()[0] && !target.queue.isShown(target.element);
+        filter2?.styles.set(target.element, "chosen", mayBeBlurred ? CHOSEN_AND_COVERED : CHOSEN);
       }
       const tell = keepTold(port, () => {
         flushLayout();

@@ -108,16 +108,22 @@ export function answerPorts(currentFilter, signal) {
       return { ...picture, id: entry.id, rank: entry.rank };
     }
 
+    /** @type {(typeof offers)[number] | undefined} */
+    let outlined;
+
     function highlight() {
+      const filter = currentFilter();
       const target = offers.find(({ id }) => id === chosen);
-      const isBlurred =
-        target &&
-        target.queue === currentFilter()?.queues()[0] &&
-        !target.queue.isShown(target.element);
-      for (const element of offered.keys()) {
-        const style = isBlurred ? CHOSEN_AND_COVERED : CHOSEN;
-        currentFilter()?.styles.set(element, "chosen", element === target?.element ? style : null);
+      if (outlined && outlined.element !== target?.element) {
+        filter?.styles.set(outlined.element, "chosen", null);
+        // Its blur, which the outline displaced, comes back.
+        outlined.queue.reveal(outlined.element, outlined.queue.isRevealed(outlined.element));
       }
+      outlined = target;
+      if (!target) return;
+      const mayBeBlurred =
+        target.queue === filter?.queues()[0] && !target.queue.isShown(target.element);
+      filter?.styles.set(target.element, "chosen", mayBeBlurred ? CHOSEN_AND_COVERED : CHOSEN);
     }
 
     const tell = keepTold(port, () => {

@@ -1,10 +1,13 @@
 """`GET /` and `GET /v1/health`."""
 
+import hashlib
+
 from flask import Blueprint, Response, jsonify, render_template, request
 
 from edge import Classifier
 from server.banner import DEFAULT_ADDRESS
 from server.extension_folder import EXTENSION_FOLDER
+from server.start_command import start_command
 
 
 def status_routes(classifier: Classifier, needs_token: bool) -> Blueprint:
@@ -12,11 +15,15 @@ def status_routes(classifier: Classifier, needs_token: bool) -> Blueprint:
     health = {
         "status": "ok",
         "model": classifier.description.name,
+        # A model that is taught again keeps its name and its network.
+        "model_digest": hashlib.sha256(classifier.backend.content).hexdigest()[:16],
         "backend": classifier.backend.name,
         "precision": classifier.description.precision,
         "strictness": classifier.policy.strictness,
         "threshold": classifier.policy.threshold,
+        "thresholds": dict(classifier.description.thresholds),
         "allow_suggestive": not classifier.policy.flags_suggestive,
+        "flag_covert": classifier.options.flag_covert,
         "network": classifier.fingerprinter.network,
         "width": classifier.description.width,
         "height": classifier.description.height,
@@ -26,6 +33,8 @@ def status_routes(classifier: Classifier, needs_token: bool) -> Blueprint:
         "covert_off": classifier.covert_off,
         "second_opinion": classifier.second and classifier.second.description.name,
         "second_opinion_off": classifier.second_opinion_off,
+        # Without a token it listens only on loopback, so no other machine learns these paths.
+        "command": None if needs_token else start_command(classifier.options),
     }
 
     @routes.get("/")

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from server.routes.uploads import MAX_BYTES
-from tests.support.commands import serving
+from tests.support.commands import BIN, serving
 from tests.support.photos import HIGHER, NAMES, SAMPLES
 
 PICTURE = (SAMPLES / HIGHER).read_bytes()
@@ -52,6 +52,8 @@ def test_health(call):
     assert health["sizes"] == [{"height": 224, "width": 224}]
     assert (health["covert_model"], health["covert_off"]) == ("fixed-cameras", None)
     assert 0.5 < health["covert_threshold"] < 1
+    assert health["thresholds"][health["strictness"]] == health["threshold"]
+    assert (health["flag_covert"], health["command"]) == (False, [str(BIN / "edge-serve")])
 
 
 @pytest.mark.parametrize(

@@ -76,6 +76,10 @@ def test_with_the_token_it_judges_under_any_name(call, classifier):
     assert call(Authorization=BEARER, Origin="https://example.test").status == 403
 
 
+def test_it_tells_other_machines_none_of_its_paths(call):
+    assert json.load(call(Authorization=BEARER))["command"] is None
+
+
 @pytest.mark.parametrize(
     "given", [None, "Bearer", BEARER[:-1], BEARER + "0", "Bearer é", TOKEN, f"Basic {TOKEN}"]
 )

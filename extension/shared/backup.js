@@ -1,11 +1,11 @@
 // The exported file: settings and corrections, without the token, the password or the on-off state.
 
-import { addCorrections, parseCorrections, readCorrections } from "./corrections.js";
+import { mergeCorrections, parseCorrections, readCorrections } from "./corrections.js";
 import { changeSettings, migrated, parseSettings, readSettings } from "./settings.js";
 import { InputError, text } from "./text.js";
 
 const FORMAT = "edgeveil-backup";
-const FORMAT_VERSION = 2;
+const FORMAT_VERSION = 3;
 const MAX_BYTES = 8 << 20;
 const EXPORTED = [
   "strictness",
@@ -25,7 +25,7 @@ export async function exportBackup() {
 }
 
 /**
- * Replaces the settings that the file has, and adds its corrections. A wrong file changes nothing.
+ * Replaces the settings that the file has, and merges its corrections. A wrong file changes nothing.
  * @param {File} file
  * @returns {Promise<string[]>} What a policy kept from being imported.
  */
@@ -35,7 +35,7 @@ export async function importBackup(file) {
     throw new InputError(text("error_import_json", file.name));
   });
   if (backup?.format !== FORMAT) throw new InputError(text("error_import_format", file.name));
-  if (![1, FORMAT_VERSION].includes(backup.version)) {
+  if (![1, 2, FORMAT_VERSION].includes(backup.version)) {
     throw new InputError(text("error_import_version", file.name, backup.version));
   }
   const corrections = parseCorrections(backup.corrections ?? []);
@@ -47,7 +47,7 @@ export async function importBackup(file) {
   const changes = Object.fromEntries(written.filter(([name]) => !locked.includes(name)));
   // One server's token must not be sent to another.
   if (changes.address && changes.address !== address) changes.token = "";
-  if (allowCorrections) await addCorrections(corrections);
+  if (allowCorrections) await mergeCorrections(corrections);
   await changeSettings(changes);
   const refused = written.map(([name]) => name).filter((name) => locked.includes(name));
   return allowCorrections || !corrections.length ? refused : [...refused, "corrections"];

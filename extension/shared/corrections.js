@@ -2,9 +2,12 @@
 
 import { InputError, text } from "./text.js";
 
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 
-/** @typedef {Fingerprint & {cover: boolean}} Correction */
+/**
+ * `date` is as `toISOString` writes it. Version 1's have none.
+ * @typedef {Fingerprint & {cover: boolean, date?: string}} Correction
+ */
 
 /** @returns {Promise<Correction[]>} The oldest first. */
 export async function readCorrections() {
@@ -20,13 +23,44 @@ export async function changeCorrections(change) {
   });
 }
 
-/** @param {Correction[]} added */
-export function addCorrections(added) {
-  const replaced = new Set(added.map(({ network, hex }) => `${network} ${hex}`));
+/** @param {Fingerprint} fingerprint */
+const keyOf = ({ network, hex }) => `${network} ${hex}`;
+
+/**
+ * @param {Fingerprint} fingerprint
+ * @param {boolean} cover
+ */
+export function addCorrection({ network, hex }, cover) {
+  const added = { network, hex, cover, date: new Date().toISOString() };
   return changeCorrections((entries) => [
-    ...entries.filter(({ network, hex }) => !replaced.has(`${network} ${hex}`)),
-    ...added,
+    ...entries.filter((entry) => keyOf(entry) !== keyOf(added)),
+    added,
   ]);
+}
+
+/** @param {Fingerprint[]} fingerprints */
+export function forgetCorrections(fingerprints) {
+  const keys = new Set(fingerprints.map(keyOf));
+  return changeCorrections((entries) => entries.filter((entry) => !keys.has(keyOf(entry))));
+}
+
+/**
+ * Zero for an undated one, which counts as the oldest.
+ * @param {Correction} correction
+ */
+export const timeOf = ({ date }) => (date ? Date.parse(date) : 0);
+
+/**
+ * The last match decides a picture, so sorting by date also settles near copies. The sort is
+ * stable: of two with one date, the stored one stays after the imported one.
+ * @param {Correction[]} imported
+ */
+export function mergeCorrections(imported) {
+  return changeCorrections((stored) => {
+    const all = [...imported, ...stored].sort((a, b) => timeOf(a) - timeOf(b));
+    const newest = new Map(all.map((entry) => [keyOf(entry), entry]));
+    return all.filter((entry) => newest.get(keyOf(entry)) === entry);
+  });
 }
 
 /**
@@ -36,17 +70,18 @@ export function addCorrections(added) {
 export function parseCorrections(entries) {
   if (!Array.isArray(entries)) throw new InputError(text("error_corrections"));
   return entries.map((entry) => {
-    const { network, hex, cover } = entry ?? {};
+    const { network, hex, cover, date } = entry ?? {};
     const named = typeof network === "string" && typeof hex === "string";
-    if (named && /^([\da-f]{8})+$/.test(hex) && typeof cover === "boolean") {
-      return { network, hex, cover };
-    }
-    throw new InputError(text("error_corrections"));
+    const dated = typeof date === "string" && new Date(date).toJSON() === date;
+    const whole = named && /^([\da-f]{8})+$/.test(hex) && typeof cover === "boolean";
+    if (!whole || !(dated || date === undefined)) throw new InputError(text("error_corrections"));
+    // A date in the future comes from a wrong clock, and would overturn every later correction.
+    return { network, hex, cover, ...(dated && Date.parse(date) <= Date.now() && { date }) };
   });
 }
 
 /**
- * Gives a function that finds the newest correction for a picture, if there is one.
+ * Gives a function that finds the corrections for a picture, the newest last.
  * @param {Correction[]} corrections
  */
 export function correctionFinder(corrections) {
@@ -57,9 +92,9 @@ export function correctionFinder(corrections) {
    */
   return ({ network, hex }, matchBits) => {
     const words = wordsOf(hex);
-    return known.findLast(
-      (one) => one.correction.network === network && isWithin(matchBits, one.words, words),
-    )?.correction;
+    return known
+      .filter((one) => one.correction.network === network && isWithin(matchBits, one.words, words))
+      .map(({ correction }) => correction);
   };
 }
 

@@ -43,7 +43,7 @@ async function answerFor(file, policy, isWanted) {
 export async function judge(views, isWanted) {
   // The server would refuse the whole batch that an empty file was in.
   if (views.some((view) => !view.length)) return UNREADABLE;
-  const { policy, findCorrection } = await currentState();
+  const { policy, findCorrections } = await currentState();
   const asked = await Promise.all(views.map((view) => answerFor(view, policy, isWanted)));
   const answers = asked.filter((answer) => answer !== null);
   if (answers.length < views.length) return { outcome: "waiting", reason: "server" };
@@ -51,9 +51,10 @@ export async function judge(views, isWanted) {
 
   const [{ network, fingerprint: hex, match_bits }] = answers;
   const fingerprint = hex ? { network, hex } : undefined;
-  const correction = fingerprint && findCorrection(fingerprint, match_bits);
-  if (correction) {
-    return { outcome: correction.cover ? "flagged" : "passed", reason: "correction", fingerprint };
+  const corrections = fingerprint ? findCorrections(fingerprint, match_bits) : [];
+  if (corrections.length) {
+    const outcome = corrections.at(-1)?.cover ? "flagged" : "passed";
+    return { outcome, reason: "correction", fingerprint, corrections };
   }
   const flagged = answers.filter((answer) => answer.flagged);
   if (!flagged.length) {

@@ -3,6 +3,7 @@
 import { isOn } from "../shared/settings.js";
 import { text } from "../shared/text.js";
 import { answerFrame, enterOpenTabs, tellFrames } from "./frames.js";
+import { endOutage, OUTAGE_NOTICE, reportOutage } from "./outage.js";
 import { checkServer, forgetServer, serverEvents } from "./server.js";
 import { currentState, forgetState } from "./state.js";
 import { showStateEverywhere } from "./toolbar.js";
@@ -19,7 +20,7 @@ chrome.runtime.onMessage.addListener((message, sender, respond) => {
 });
 
 chrome.runtime.onInstalled.addListener(({ reason }) => {
-  if (reason === "install") chrome.tabs.create({ url: "/ui/welcome.html" });
+  if (reason === "install") openWelcome();
 });
 // Without a listener, the browser would not start this script when it starts.
 chrome.runtime.onStartup.addListener(() => {});
@@ -31,20 +32,31 @@ chrome.storage.session.get("started").then(({ started }) => {
   start();
 });
 
-chrome.storage.onChanged.addListener((_, area) => {
-  if (area === "session") return;
+chrome.storage.onChanged.addListener((changes, area) => {
+  const settingsChanged = area === "managed" || "settings" in changes;
+  if (!settingsChanged && !("corrections" in changes || "serverRevision" in changes)) return;
   forgetState();
-  forgetServer();
+  if (settingsChanged) forgetServer();
   applyState();
 });
 chrome.permissions.onAdded.addListener(showStateEverywhere);
 chrome.permissions.onRemoved.addListener(showStateEverywhere);
 serverEvents.addEventListener("change", showStateEverywhere);
+serverEvents.addEventListener("problem", reportOutage);
+serverEvents.addEventListener("judged", endOutage);
+chrome.notifications.onClicked.addListener((id) => id === OUTAGE_NOTICE && openWelcome());
+
+// The person may be coming back from the terminal in which they restarted the server.
+chrome.tabs.onActivated.addListener(checkServerIfOn);
+chrome.windows.onFocusChanged.addListener((id) => {
+  if (id !== chrome.windows.WINDOW_ID_NONE) checkServerIfOn();
+});
 
 chrome.alarms.onAlarm.addListener(({ name }) => (name === "resume" ? applyState() : checkServer()));
 
-chrome.contextMenus.onClicked.addListener(({ frameId = 0 }, tab) => {
-  openChooser(tab, { frame: frameId });
+chrome.contextMenus.onClicked.addListener(({ frameId }, tab) => {
+  // The toolbar button's menu has the entry too, and names no frame.
+  openChooser(tab, frameId === undefined ? {} : { frame: frameId });
 });
 chrome.commands.onCommand.addListener((_, tab) => openChooser(tab, {}));
 
@@ -55,9 +67,20 @@ async function start() {
   chrome.contextMenus.create({
     id: "choose",
     title: text("menu_choose"),
-    contexts: ["page", "frame", "link", "image", "video", "selection"],
+    // No narrower context takes in a canvas.
+    contexts: ["all"],
   });
   await applyState();
+}
+
+async function checkServerIfOn() {
+  if (isOn((await currentState()).settings)) await checkServer();
+}
+
+async function openWelcome() {
+  const { windowId } = await chrome.tabs.create({ url: "/ui/welcome.html" });
+  // A notification can be clicked while another program is in front.
+  await chrome.windows.update(windowId, { focused: true });
 }
 
 async function applyState() {
@@ -83,7 +106,7 @@ async function openChooser(tab, where) {
     url: `/ui/picture.html?${query}`,
     type: "popup",
     width: 480,
-    height: 360,
+    height: 400,
   });
   // On the right it hides least of a page. Chromium refuses a place that is mostly off the screen.
   const { left = 0, top = 0, width = 0 } = await chrome.windows.getLastFocused();

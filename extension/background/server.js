@@ -2,6 +2,8 @@
 
 import { joinBytes } from "../shared/bytes.js";
 import { text } from "../shared/text.js";
+import { rememberServer } from "./server-memory.js";
+import { howToStart } from "./start-command.js";
 import { currentState } from "./state.js";
 
 const HEALTH_TIMEOUT_MS = 3000;
@@ -38,7 +40,7 @@ let failedAt = -Infinity;
 /** @type {Promise<ServerState> | null} */
 let checking = null;
 
-/** Dispatches "change". */
+/** Dispatches "change"; "problem" whenever one is met, new or not; and "judged" after a batch. */
 export const serverEvents = new EventTarget();
 
 /** @param {ServerState} next */
@@ -46,6 +48,17 @@ function note(next) {
   const changed = JSON.stringify(next) !== JSON.stringify(state);
   state = next;
   if (changed) serverEvents.dispatchEvent(new Event("change"));
+  if (next.problem) serverEvents.dispatchEvent(new Event("problem"));
+}
+
+/**
+ * @param {unknown} error
+ * @returns {Promise<ServerState>}
+ */
+async function stateAfter(error) {
+  const { key, message } = /** @type {ServerError} */ (error);
+  const start = key === "server_down" ? await howToStart() : undefined;
+  return { problem: message, health: null, start };
 }
 
 /**
@@ -82,10 +95,11 @@ async function askHealth() {
     const { answer, address } = await call("/v1/health", HEALTH_TIMEOUT_MS);
     if (!answer.model) throw new ServerError("server_stranger", address);
     if (!("allow_suggestive" in answer)) throw new ServerError("server_old", address);
+    await rememberServer(address, answer);
     const failing = performance.now() - failedAt < FAILURE_STANDS_MS;
     return { problem: failing ? state.problem : null, health: answer };
   } catch (error) {
-    return { problem: /** @type {Error} */ (error).message, health: null };
+    return stateAfter(error);
   }
 }
 
@@ -133,12 +147,13 @@ export async function classify(files, policy) {
       throw new ServerError("server_old", address);
     }
     failedAt = -Infinity;
-    note({ ...state, problem: null });
+    note({ problem: null, health: state.health });
+    serverEvents.dispatchEvent(new Event("judged"));
     return answer;
   } catch (error) {
-    const { key, message } = /** @type {ServerError} */ (error);
+    const { key } = /** @type {ServerError} */ (error);
     if (key !== "server_down" && key !== "server_remote") failedAt = performance.now();
-    note({ problem: message, health: null });
+    note(await stateAfter(error));
     return null;
   }
 }

@@ -15,19 +15,19 @@ const CAPTCHAS = [
 let loaded = null;
 
 async function load() {
-  const [settings, stored] = await Promise.all([readSettings(), readCorrections()]);
+  const [settings, stored, { serverRevision }] = await Promise.all([
+    readSettings(),
+    readCorrections(),
+    chrome.storage.session.get("serverRevision"),
+  ]);
   const corrections = settings.allowCorrections ? stored : [];
   const policy = policyQuery(settings);
-  const decisive = [policy, settings.cover, settings.address, settings.allowReveal];
-  const revision = await digestOf(new TextEncoder().encode(JSON.stringify(decisive)));
-  const digest = await digestOf(new TextEncoder().encode(JSON.stringify(corrections)));
-  return {
-    settings,
-    policy,
-    revision,
-    corrections: digest,
-    findCorrection: correctionFinder(corrections),
-  };
+  const decisive = [policy, settings.cover, settings.address, settings.allowReveal, serverRevision];
+  const [revision, correctionsRevision] = await Promise.all(
+    [decisive, corrections].map((one) => digestOf(new TextEncoder().encode(JSON.stringify(one)))),
+  );
+  const findCorrections = correctionFinder(corrections);
+  return { settings, policy, revision, correctionsRevision, findCorrections };
 }
 
 /**
@@ -72,12 +72,12 @@ export function isAllowed({ allowedSites }, address) {
  * @returns {Promise<FrameState>}
  */
 export async function stateOfFrame({ frameId, url, origin, tab, documentLifecycle }) {
-  const { settings, revision, corrections } = await currentState();
+  const { settings, revision, correctionsRevision } = await currentState();
   const top = frameId === 0;
   // The tab's address is another page's while this one is prerendered, or on its way out.
   const inTab = (documentLifecycle ?? "active") === "active";
   const allowed = inTab && isAllowed(settings, top ? url : tab?.url);
   const captcha = !top && CAPTCHAS.some((one) => one.test(url ?? "") || one.test(`${origin}/`));
   const filtering = isOn(settings) && !allowed && !captcha;
-  return { filtering, blur: settings.cover === "blur", revision, corrections };
+  return { filtering, blur: settings.cover === "blur", revision, corrections: correctionsRevision };
 }

@@ -20,6 +20,8 @@ interface Verdict {
   reason?: Reason;
   score?: number;
   fingerprint?: Fingerprint;
+  /** The stored corrections that match it. The last one decided. */
+  corrections?: Fingerprint[];
 }
 
 interface Size {
@@ -94,6 +96,8 @@ interface ServerState {
   /** Why pictures cannot be judged, for the person. */
   problem: string | null;
   health: Health | null;
+  /** How to start it, if it belongs on this machine and is not running. */
+  start?: { advice: string; command: string };
 }
 
 interface Health {
@@ -103,6 +107,11 @@ interface Health {
   precision: string;
   strictness: string;
   threshold: number;
+  /** The model's own, by strictness. */
+  thresholds?: Record<string, number>;
+  flag_covert?: boolean;
+  /** Unchecked: see background/start-command.js. */
+  command?: unknown;
   /** Null if it gives no covert score. */
   covert_model: string | null;
 }

@@ -10,6 +10,31 @@ let unlockedUntil = 0;
 /** Dispatches "change" when this page is unlocked, and when it locks itself again. */
 export const lockEvents = new EventTarget();
 
+/** "Lock now" reaches the extension's other open pages too. */
+const otherPages = new BroadcastChannel("lock");
+otherPages.addEventListener("message", lock);
+
+function lock() {
+  unlockedUntil = 0;
+  lockEvents.dispatchEvent(new Event("change"));
+}
+
+/**
+ * Shows the button for as long as a password has opened this page.
+ * @param {HTMLElement} button
+ */
+export function offerLocking(button) {
+  const show = async () => {
+    button.hidden = !(await hasPassword()) || Date.now() >= unlockedUntil;
+  };
+  button.addEventListener("click", () => {
+    lock();
+    otherPages.postMessage(null);
+  });
+  lockEvents.addEventListener("change", show);
+  chrome.storage.onChanged.addListener(show);
+}
+
 export const isLocked = async () => Date.now() >= unlockedUntil && (await hasPassword());
 
 export function keepUnlocked() {
@@ -35,6 +60,7 @@ export async function unlock() {
     <p id="lock-problem" class="warning" role="alert"></p>
     <div class="row"><button class="main" data-text="lock_unlock"></button>
       <button id="lock-cancel" type="button" data-text="cancel"></button></div>
+    <p class="quiet" data-text="lock_forgotten"></p>
   </form>`;
   translate(dialog);
   document.body.append(dialog);

@@ -45,17 +45,27 @@ export function update(element, content) {
   if (element.textContent !== content) element.textContent = content;
 }
 
+/** @param {ServerState} state */
+function showServer({ problem, health, start }) {
+  const ready = health ? text("server_ready", health.model, health.precision) : "";
+  update(byId("server"), problem ?? ready);
+  byId("server").classList.toggle("warning", Boolean(problem));
+  byId("start").hidden = !start;
+  update(byId("start-advice"), start?.advice ?? "");
+  update(byId("start-command"), start?.command ?? "");
+}
+
 /**
- * Tell `show` the server's state, now and for as long as the page is looked at.
- * @param {(description: string, usable: boolean, health?: Health) => void} show
+ * Keeps `#server` and `#start` true for as long as the page is looked at, and tells `onState`.
+ * @param {(state: ServerState) => void} [onState]
  */
-export function followServer(show) {
+export function followServer(onState) {
   const check = async () => {
     /** @type {{answer?: ServerState} | null} */
     const reply = await chrome.runtime.sendMessage("server-state").catch(() => null);
-    const { problem, health } = reply?.answer ?? {};
-    if (problem) show(problem, false);
-    else if (health) show(text("server_ready", health.model, health.precision), true, health);
+    if (!reply?.answer) return;
+    showServer(reply.answer);
+    onState?.(reply.answer);
   };
   const repeat = async () => {
     await check();

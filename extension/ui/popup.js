@@ -1,9 +1,10 @@
 import { includesSite, siteOf } from "../shared/addresses.js";
-import { changeSettings, isOn, readSettings } from "../shared/settings.js";
+import { changeSettings, readSettings } from "../shared/settings.js";
 import { text } from "../shared/text.js";
-import { unlock } from "./lock.js";
+import { whyNotFiltering } from "./filtering.js";
+import { offerLocking, unlock } from "./lock.js";
 import { ALL_SITES, byId, followServer, translate, update } from "./page.js";
-import { offerStrictness } from "./strictness.js";
+import { offerStrictness, showServerStrictness } from "./strictness.js";
 
 const enabled = byId("enabled", HTMLInputElement);
 const allowed = byId("allowed", HTMLInputElement);
@@ -40,16 +41,7 @@ async function showControls() {
 async function showStatus() {
   const settings = await readSettings();
   const hasAccess = await chrome.permissions.contains(ALL_SITES);
-  const until = new Date(settings.pausedUntil).toLocaleTimeString([], { timeStyle: "short" });
-  /** @type {[applies: boolean, heading: string][]} */
-  const exceptions = [
-    [!settings.enabled, text("heading_off")],
-    [!isOn(settings), text("heading_paused", until)],
-    [settings.allowedSites.some(allowsThisSite), text("heading_allowed")],
-    [!hasAccess, text("heading_no_access")],
-    [!pageAnswers, text("heading_closed_page")],
-  ];
-  const exception = exceptions.find(([applies]) => applies)?.[1];
+  const exception = whyNotFiltering(settings, site, { hasAccess, pageAnswers });
   update(byId("heading"), exception ?? text(serverIsUsable ? "heading_on" : "heading_covered"));
   byId("grant").hidden = hasAccess;
 
@@ -95,13 +87,13 @@ byId("grant").addEventListener("click", () =>
 
 translate();
 offerStrictness(strictness);
+offerLocking(byId("lock-now"));
 for (const count of [5, 15, 60]) minutes.add(new Option(text("minutes", count), String(count)));
 await showControls();
 
-followServer((description, usable) => {
-  serverIsUsable = usable;
-  update(byId("server"), description);
-  byId("server").className = usable ? "quiet" : "warning";
+followServer(({ problem, health }) => {
+  serverIsUsable = !problem;
+  showServerStrictness(strictness, health);
   showStatus();
 });
 

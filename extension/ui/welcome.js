@@ -1,5 +1,5 @@
 import { text } from "../shared/text.js";
-import { ALL_SITES, byId, followServer, translate, update } from "./page.js";
+import { ALL_SITES, byId, followServer, translate } from "./page.js";
 
 async function showAccess() {
   byId("access").hidden = await chrome.permissions.contains(ALL_SITES);
@@ -10,11 +10,7 @@ async function showAccess() {
 }
 
 translate();
-followServer((description, usable) => {
-  update(byId("server"), description);
-  byId("server").className = usable ? "" : "warning";
-  byId("start").hidden = usable;
-});
+followServer();
 byId("grant").addEventListener("click", () =>
   chrome.permissions.request(ALL_SITES).then(showAccess),
 );

@@ -1,12 +1,12 @@
 """Whatever goes wrong, pictures stay covered, the person is told why, and no reload is needed."""
 
 import json
-import socket
 
 import pytest
 
 from harness.site import Reply
 from tests.support.commands import serving
+from tests.support.extension import free_port
 from tests.support.looks import PAIR, eventually, expect_looks, looks_in, recording
 from tests.support.photos import BETWEEN
 
@@ -33,8 +33,7 @@ def expect_recovery(extension, page):
 
 
 def test_a_server_that_is_down_then_started_then_restarted(extension, show):
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
+    port = free_port()
     extension.change(address=str(port))
     page = show(PAIR)
     down = f"not running at http://127.0.0.1:{port}"

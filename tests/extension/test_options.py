@@ -1,4 +1,5 @@
 import json
+from datetime import datetime, timedelta, timezone
 
 import pytest
 
@@ -33,7 +34,7 @@ def import_file(options, content):
 
 def test_sites_as_people_type_them(extension, show):
     options = extension.options()
-    typed = " HTTPS://Home.test/page?a=1\r\n\r\n*.home.test  bücher.test:8080;test\n"
+    typed = " HTTPS://Home.test/page?a=1\r\n\r\n*.home.test  bücher.test:8080;http://test\n"
     assert submit(options, "sites", allowedSites=typed) == "Saved."
     saved = ["home.test", "xn--bcher-kva.test", "test"]
     assert extension.stored()["settings"]["allowedSites"] == saved
@@ -48,6 +49,30 @@ def test_sites_as_people_type_them(extension, show):
     assert options.input_value("#allowedSites") == "a.test\n<b>x"
 
 
+def test_a_word_is_saved_as_a_site_only_if_it_is_meant_as_a_host(extension):
+    extension.change(allowedSites=["intranet"])
+    options = extension.options()
+    for word in ("youtube", "YouTube/", "*.youtube", "youtube.", ".com", "chrome://settings"):
+        assert f"“{word}” is only part of" in submit(options, "sites", allowedSites=word)
+    for wrong in ("4399", "192.168.1", "me@home.test"):
+        assert f"“{wrong}” is not a site" in submit(options, "sites", allowedSites=wrong)
+    assert extension.stored()["settings"]["allowedSites"] == ["intranet"]
+
+    typed = "intranet\nlocalhost:3000\nhttp://nas/photos\n[fd00::1]\n192.168.1.20"
+    assert submit(options, "sites", allowedSites=typed) == "Saved."
+    saved = ["intranet", "localhost", "nas", "[fd00::1]", "192.168.1.20"]
+    assert extension.stored()["settings"]["allowedSites"] == saved
+    exported = backup(settings={"allowedSites": ["wiki"]})
+    assert import_file(options, exported.encode()) == "Imported."
+    assert extension.stored()["settings"]["allowedSites"] == ["wiki"]
+
+
+def test_words_are_not_saved_as_the_address(extension, server):
+    answer = submit(extension.options(), "server", address="hello world")
+    assert "“hello world” is not a server's address" in answer
+    assert extension.stored()["settings"]["address"] == server.url
+
+
 def test_addresses_as_people_type_them(extension):
     """Parsed only: saving one would have the extension call it."""
     answers = {
@@ -60,6 +85,12 @@ def test_addresses_as_people_type_them(extension):
         "http://127.0.0.1.far.test": "needs an https address",
         "https://jetson.local/v1/health": "is not a server's address",
         "99999": "is not a server's address",
+        "hello world": "is not a server's address",
+        "https://hello%20world": "is not a server's address",
+        "hello,world!": "is not a server's address",
+        "jetson..local": "is not a server's address",
+        "192.168.1": "is not a server's address",
+        "localhost:0": "is not a server's address",
     }
     parse = """async (typed) => {
       const { parseServer } = await import("/shared/addresses.js");
@@ -156,19 +187,21 @@ def test_export_and_import(extension, server):
     chosen = {"cover": "solid", "strictness": "strict", "allowedSites": ["home.test"]}
     chosen |= {"coverCovert": True, "allowSuggestive": True}
     extension.change(**chosen, token="a-secret")
-    extension.store(corrections={"version": 1, "entries": [CORRECTION]})
+    corrections = [CORRECTION, CORRECTION | {"hex": "f" * 256, "date": "2026-03-01T10:00:00.000Z"}]
+    extension.store(corrections={"version": 2, "entries": corrections})
     options = extension.options()
     with options.expect_download() as download:
         options.click("text='Export'")
     exported = download.value.path().read_text()
     assert "a-secret" not in exported
+    assert json.loads(exported)["version"] == 3
 
     on_windows = exported.replace("\n", "\r\n").encode("utf-8-sig")
     for content in (exported.encode(), on_windows):
         extension.reset(address=server.url)
         assert import_file(options, content) == "Imported."
         assert extension.stored()["settings"].items() >= chosen.items()
-        assert extension.stored()["corrections"]["entries"] == [CORRECTION]
+        assert extension.stored()["corrections"]["entries"] == corrections
     assert options.input_value("#allowedSites") == "home.test"
 
 
@@ -183,10 +216,11 @@ def backup(**changes):
         (backup().encode()[:-9], "<b>.json is not JSON"),
         (backup().encode("utf-16"), "is not JSON in UTF-8"),
         (b"[]", "is not EdgeVeil's export"),
-        (backup(version=3).encode(), "has format version 3"),
+        (backup(version=4).encode(), "has format version 4"),
         (backup(settings={"enabled": False}).encode(), "“enabled” is not a setting"),
         (backup(settings={"address": "http://far.test"}).encode(), "needs an https address"),
         (backup(corrections=[{"hex": "xyz"}]).encode(), "corrections are damaged"),
+        (backup(corrections=[CORRECTION | {"date": "May"}]).encode(), "corrections are damaged"),
         (b" " * (9 << 20), "is over 8 MiB"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",
@@ -195,6 +229,57 @@ def test_a_wrong_file_changes_nothing(extension, content, cause):
     before = extension.stored()
     assert cause in import_file(extension.options(), content)
     assert extension.stored() == before
+
+
+def test_an_import_overturns_only_an_older_correction(extension, show):
+    tab = show(PAIR)
+    expect_looks(tab, "blurred", "fine")
+    extension.choose(tab).click("text=This is fine")
+    expect_looks(tab, "flagged", "fine")
+    [made] = extension.stored()["corrections"]["entries"]
+    undated = {"network": made["network"], "hex": made["hex"], "cover": False}
+    near = f"{int(made['hex'], 16) ^ 0b111:0256x}"
+    options = extension.options()
+
+    def after_importing(mine, version, **theirs):
+        extension.store(corrections={"version": 2, "entries": [mine]})
+        file = backup(
+            version=version, settings={}, corrections=[undated | {"cover": True} | theirs]
+        )
+        assert import_file(options, file.encode()) == "Imported."
+        return show(PAIR)
+
+    mine = undated | {"date": "2026-03-01T10:00:00.000Z"}
+    for hex_ in (made["hex"], near):
+        for date in ("2026-02-01T10:00:00.000Z", mine["date"], "2999-01-01T00:00:00.000Z"):
+            expect_looks(after_importing(mine, 3, hex=hex_, date=date), "flagged")
+        expect_looks(after_importing(mine, 2, hex=hex_), "flagged")
+        expect_looks(after_importing(undated, 1, hex=hex_), "flagged")
+        expect_looks(after_importing(mine, 3, hex=hex_, date=made["date"]), "blurred")
+        assert len(extension.stored()["corrections"]["entries"]) == (2 if hex_ == near else 1)
+
+
+def test_thousands_of_corrections_are_listed_by_date(extension):
+    noon = datetime(2020, 1, 1, 12).astimezone(timezone.utc)
+    dates = [f"{noon + timedelta(hours=8 * n):%Y-%m-%dT%H:%M:%S}.000Z" for n in range(5000)]
+    dated = [CORRECTION | {"hex": f"{n:0256x}", "date": date} for n, date in enumerate(dates)]
+    extension.store(corrections={"version": 2, "entries": [CORRECTION, *dated]})
+    options = extension.options()
+    rows = options.locator("#corrections-list li")
+    options.wait_for_selector("text=1 to 10 of 5,001")
+    assert rows.count() == 10
+    assert "Jul 24, 2024" in rows.first.inner_text()
+    options.click("#older")
+    options.wait_for_selector("text=11 to 20 of 5,001")
+
+    options.get_by_label("Go to a date").fill("2020-01-02")
+    options.wait_for_selector("text=4,996 to 5,001 of 5,001")
+    assert "No date" in rows.last.inner_text()
+    rows.first.get_by_role("button").press("Enter")
+    options.wait_for_selector("text=of 5,000")
+    options.keyboard.press("Enter")  # The focus has moved to the next row.
+    options.wait_for_selector("text=of 4,999")
+    assert extension.stored()["corrections"]["entries"] == [CORRECTION, *dated[:3], *dated[5:]]
 
 
 def test_what_0_6_0_stored_opens_whole(extension, server, show):

@@ -6,13 +6,14 @@ import re
 import pytest
 
 from server.extension_folder import EXTENSION_FOLDER
+from tests.support.extension import free_port
 from tests.support.looks import PAIR, expect_looks
 
 
-def test_the_first_run_page_shows_the_command_until_it_finds_the_server(extension, server, site):
-    extension.change(address=site.url)
+def test_the_first_run_page_shows_the_command_until_it_finds_the_server(extension, server):
+    extension.change(address=str(free_port()))
     welcome = extension.visit(f"{extension.url}/ui/welcome.html")
-    welcome.wait_for_selector("pre:text('edge-serve')")
+    welcome.wait_for_selector("pre:has-text('edge-serve')")
     welcome.wait_for_selector("text=Private windows are not filtered.")
     extension.change(address=server.url)
     welcome.wait_for_selector("text=The server is running")

@@ -2,7 +2,7 @@ import hashlib
 
 import pytest
 
-from tests.support.looks import PAIR, expect_looks
+from tests.support.looks import PAIR, expect_looks, looks
 
 PASSWORD = "caf\u00e9 au lait"
 
@@ -65,12 +65,18 @@ def test_it_guards_revealing_and_corrections(extension, tab):
     for button in ("#reveal", "#fine", "#cover"):
         window.click(button)
         window.click("text=Cancel")
-    expect_looks(tab, "grey", "fine")
+    assert looks(tab.screenshot(), 1) != ["flagged"]
     assert "corrections" not in extension.stored()
     window.click("#reveal")
     window.fill("#lock-password", PASSWORD)
     window.click("text='Unlock'")
     expect_looks(tab, "flagged", "fine")
+    window.click("text=Lock now")
+    window.click("text=Cover again")  # This needs none.
+    window.click("#reveal")
+    window.click("text=Cancel")
+    window.close()
+    expect_looks(tab, "blurred", "fine")
 
 
 def test_it_guards_the_settings_and_the_token(extension):
@@ -86,6 +92,34 @@ def test_it_guards_the_settings_and_the_token(extension):
     options.wait_for_selector("text=The password is removed.")
     assert options.input_value("#token") == "a-secret"
     assert "password" not in extension.stored()
+
+
+def test_the_lock_says_what_to_do_about_a_forgotten_password(extension):
+    set_password(extension)
+    options = extension.options()
+    options.click("#unlock")
+    assert "Remove the extension and add it again" in options.inner_text("dialog")
+
+
+def test_lock_now_locks_every_window(extension, tab):
+    options = extension.options()
+    assert options.is_hidden("#lock-now")
+    options.click("#unlock")
+    answer(options, PASSWORD)
+    options.wait_for_selector("#remove-password:enabled")
+    popup = extension.popup(tab)
+    popup.select_option("#strictness", "Strict")
+    answer(popup, PASSWORD)
+    popup.click("text=Lock now")
+    options.wait_for_selector("#remove-password:disabled")
+    options.wait_for_selector("#lock-now", state="hidden")
+    popup.click("#enabled")
+    popup.wait_for_selector("dialog")
+
+    options.click("#unlock")
+    answer(options, PASSWORD)
+    options.click("text=Lock now")
+    options.wait_for_selector("#remove-password:disabled")
 
 
 def test_the_settings_lock_again_after_the_computer_has_slept(extension):

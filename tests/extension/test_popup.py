@@ -64,7 +64,7 @@ def test_strictness_replaces_the_servers_threshold(extension, show):
     choice = extension.popup(tab).get_by_label("Strictness")
     choice.select_option("Relaxed")
     expect_looks(tab, "flagged", "fine")
-    choice.select_option("As on the server")
+    choice.select_option("server")
     expect_looks(tab, "blurred", "fine")
 
 

@@ -1,8 +1,15 @@
 """Driving the extension in Chromium."""
 
+import socket
+
 from harness.chromium import CHANGE_SETTINGS
 
 ACTIVE_TAB = "(await chrome.tabs.query({ active: true, lastFocusedWindow: true }))[0]"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
 
 
 class Extension:
@@ -32,7 +39,12 @@ class Extension:
         return next(one for one in self.browser.service_workers if one.url.startswith(self.url))
 
     def stored(self):
-        return self.control.evaluate("chrome.storage.local.get(null)")
+        """What the person has stored: the worker adds the server's command in its own time."""
+        entries = self.control.evaluate("chrome.storage.local.get(null)")
+        return {name: entry for name, entry in entries.items() if name != "startCommand"}
+
+    def notifications(self):
+        return list(self.control.evaluate("chrome.notifications.getAll()"))
 
     def visit(self, url):
         page = self.browser.new_page()
@@ -65,7 +77,7 @@ class Extension:
           return [await chrome.action.getBadgeText(tab), await chrome.action.getTitle(tab)];
         }}""")
 
-    def choose(self, over, at=None):
+    def choose(self, over, at=None, ready="#reason:not(:empty)"):
         """The window that the context menu opens for the point `at`, or else the shortcut.
 
         The browser's own menu and shortcuts are out of reach, so their events are dispatched.
@@ -78,7 +90,13 @@ class Extension:
             if at
             else "commands.onCommand.dispatch('choose'"
         )
+        window = self.open_window(over, event)
+        window.wait_for_selector(ready)
+        return window
+
+    def open_window(self, over, event):
+        """`event` is a call of `dispatch`, up to its last argument, which is the tab."""
+        over.bring_to_front()
         with self.browser.expect_page() as opened:
             self.worker().evaluate(f"async () => chrome.{event}, {ACTIVE_TAB})")
-        opened.value.wait_for_selector("#reason:not(:empty)")
         return opened.value

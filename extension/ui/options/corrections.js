@@ -2,11 +2,14 @@ import { changeCorrections, readCorrections } from "../../shared/corrections.js"
 import { readSettings } from "../../shared/settings.js";
 import { text } from "../../shared/text.js";
 import { byId } from "../page.js";
+import { listCorrections } from "./corrections-list.js";
 
 /** @param {string | undefined} current The server's network, if it is known. */
 export async function showCorrections(current) {
   const { allowCorrections } = await readSettings();
-  const byNetwork = Map.groupBy(await readCorrections(), ({ network }) => network);
+  const corrections = await readCorrections();
+  listCorrections(corrections, current);
+  const byNetwork = Map.groupBy(corrections, ({ network }) => network);
   const rows = [...byNetwork].map(([network, entries]) => {
     const covered = entries.filter(({ cover }) => cover).length;
     const known = network === current ? "active" : "inactive";

@@ -1,17 +1,21 @@
 import { exportBackup, importBackup } from "../../shared/backup.js";
 import { text } from "../../shared/text.js";
-import { isLocked, lockEvents, unlock } from "../lock.js";
-import { byId, followServer, report, translate, update } from "../page.js";
+import { isLocked, lockEvents, offerLocking, unlock } from "../lock.js";
+import { byId, followServer, report, translate } from "../page.js";
 import { showCorrections } from "./corrections.js";
 import { showPassword } from "./password.js";
 import { showSettings } from "./settings.js";
 
-/** @type {string | undefined} The server's, once it has answered. */
-let network;
+/** @type {Health | null} */
+let health = null;
 
 async function show() {
   const locked = await isLocked();
-  await Promise.all([showSettings(locked), showCorrections(network), showPassword()]);
+  await Promise.all([
+    showSettings(locked, health),
+    showCorrections(health?.network),
+    showPassword(),
+  ]);
   byId("locked").hidden = !locked;
   byId("all", HTMLFieldSetElement).disabled = locked;
 }
@@ -36,14 +40,12 @@ picker.addEventListener("change", () => {
 
 translate();
 byId("unlock").addEventListener("click", unlock);
+offerLocking(byId("lock-now"));
 lockEvents.addEventListener("change", show);
 chrome.storage.onChanged.addListener(show);
-followServer((description, usable, health) => {
-  update(byId("server"), description);
-  byId("server").className = usable ? "" : "warning";
-  byId("covert-off").hidden = !health || Boolean(health.covert_model);
-  if (health?.network === network) return;
-  network = health?.network;
-  showCorrections(network);
+followServer((state) => {
+  if (JSON.stringify(state.health) === JSON.stringify(health)) return;
+  health = state.health;
+  show();
 });
 await show();

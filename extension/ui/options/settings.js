@@ -1,8 +1,8 @@
-import { splitSites } from "../../shared/addresses.js";
+import { parseTypedSites } from "../../shared/addresses.js";
 import { changeSettings, readSettings } from "../../shared/settings.js";
 import { text } from "../../shared/text.js";
 import { byId, report } from "../page.js";
-import { offerStrictness } from "../strictness.js";
+import { describeServerStrictness, offerStrictness, showServerStrictness } from "../strictness.js";
 
 const cover = byId("cover", HTMLSelectElement);
 const strictness = byId("strictness", HTMLSelectElement);
@@ -12,20 +12,28 @@ const sites = byId("allowedSites", HTMLTextAreaElement);
 const address = byId("address", HTMLInputElement);
 const token = byId("token", HTMLInputElement);
 
-/** @param {boolean} pageIsLocked */
-export async function showSettings(pageIsLocked) {
+/**
+ * @param {boolean} pageIsLocked
+ * @param {Health | null} health
+ */
+export async function showSettings(pageIsLocked, health) {
   const settings = await readSettings();
   for (const control of [cover, strictness, sites, address, token]) {
     control.disabled = settings.locked.includes(control.id);
   }
   cover.value = settings.cover;
   strictness.value = settings.strictness;
-  const strict = settings.strictness === "strict";
+  showServerStrictness(strictness, health);
+  byId("strictness-help").textContent = health ? describeServerStrictness(health) : "";
+  const level = settings.strictness === "server" ? health?.strictness : settings.strictness;
+  const strict = level === "strict";
   suggestive.checked = strict || !settings.allowSuggestive;
   suggestive.disabled = strict || settings.locked.includes("allowSuggestive");
   byId("suggestive-help").className = suggestive.checked ? "quiet" : "warning";
-  covert.checked = strict || settings.coverCovert;
-  covert.disabled = strict || settings.locked.includes("coverCovert");
+  const alwaysCovert = strict || health?.flag_covert === true;
+  covert.checked = alwaysCovert || settings.coverCovert;
+  covert.disabled = alwaysCovert || settings.locked.includes("coverCovert");
+  byId("covert-off").hidden = !health || Boolean(health.covert_model);
   // A default value shows only while nothing has been typed, so no edit is lost.
   sites.defaultValue = settings.allowedSites.join("\n");
   address.defaultValue = settings.address;
@@ -40,14 +48,14 @@ export async function showSettings(pageIsLocked) {
 
 /**
  * @param {string} name
- * @param {() => Record<string, unknown>} changes
+ * @param {() => Promise<Record<string, unknown>>} changes
  */
 function saveOnSubmit(name, changes) {
   const form = byId(`${name}-form`, HTMLFormElement);
   form.addEventListener("submit", (event) => {
     event.preventDefault();
     report(byId(`${name}-result`), async () => {
-      await changeSettings(changes());
+      await changeSettings(await changes());
       form.reset();
       return text("saved");
     });
@@ -62,8 +70,10 @@ suggestive.addEventListener("change", () =>
   changeSettings({ allowSuggestive: !suggestive.checked }),
 );
 covert.addEventListener("change", () => changeSettings({ coverCovert: covert.checked }));
-saveOnSubmit("sites", () => ({ allowedSites: splitSites(sites.value) }));
-saveOnSubmit("server", () =>
+saveOnSubmit("sites", async () => ({
+  allowedSites: parseTypedSites(sites.value, (await readSettings()).allowedSites),
+}));
+saveOnSubmit("server", async () =>
   Object.fromEntries(
     [address, token].filter((one) => !one.disabled).map((one) => [one.id, one.value]),
   ),

@@ -2,7 +2,7 @@
 
 import { hasPassword, isPassword } from "../shared/password.js";
 import { text } from "../shared/text.js";
-import { byId, translate } from "./page.js";
+import { byId, onStoredChange, translate } from "./page.js";
 
 const UNLOCKED_MS = 5 * 60_000;
 let unlockedUntil = 0;
@@ -32,7 +32,7 @@ export function offerLocking(button) {
     otherPages.postMessage(null);
   });
   lockEvents.addEventListener("change", show);
-  chrome.storage.onChanged.addListener(show);
+  onStoredChange(show);
 }
 
 export const isLocked = async () => Date.now() >= unlockedUntil && (await hasPassword());

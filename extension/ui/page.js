@@ -45,6 +45,14 @@ export function update(element, content) {
   if (element.textContent !== content) element.textContent = content;
 }
 
+/**
+ * The session's storage is the worker's own, and changes with every page that loads.
+ * @param {() => unknown} listener
+ */
+export function onStoredChange(listener) {
+  chrome.storage.onChanged.addListener((_, area) => void (area !== "session" && listener()));
+}
+
 /** @param {ServerState} state */
 function showServer({ problem, health, start }) {
   const ready = health ? text("server_ready", health.model, health.precision) : "";
@@ -71,7 +79,7 @@ export function followServer(onState) {
     await check();
     setTimeout(() => requestAnimationFrame(repeat), 2000);
   };
-  chrome.storage.onChanged.addListener(check);
+  onStoredChange(check);
   repeat();
 }
 

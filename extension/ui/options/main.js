@@ -1,7 +1,7 @@
 import { exportBackup, importBackup } from "../../shared/backup.js";
 import { text } from "../../shared/text.js";
 import { isLocked, lockEvents, offerLocking, unlock } from "../lock.js";
-import { byId, followServer, report, translate } from "../page.js";
+import { byId, followServer, onStoredChange, report, translate } from "../page.js";
 import { showCorrections } from "./corrections.js";
 import { showPassword } from "./password.js";
 import { showSettings } from "./settings.js";
@@ -42,7 +42,7 @@ translate();
 byId("unlock").addEventListener("click", unlock);
 offerLocking(byId("lock-now"));
 lockEvents.addEventListener("change", show);
-chrome.storage.onChanged.addListener(show);
+onStoredChange(show);
 followServer((state) => {
   if (JSON.stringify(state.health) === JSON.stringify(health)) return;
   health = state.health;

@@ -4,7 +4,7 @@ import { siteOf } from "../../shared/addresses.js";
 import { addCorrection, forgetCorrections } from "../../shared/corrections.js";
 import { changeSettings, readSettings } from "../../shared/settings.js";
 import { offerLocking, unlock } from "../lock.js";
-import { byId, followServer, report, translate } from "../page.js";
+import { byId, followServer, onStoredChange, report, translate } from "../page.js";
 import { Candidates } from "./candidates.js";
 import { showPicture } from "./view.js";
 
@@ -103,7 +103,7 @@ frames.onDisconnect.addListener(() => {
   candidates.clear();
   show();
 });
-chrome.storage.onChanged.addListener(async () => {
+onStoredChange(async () => {
   settings = await readSettings();
   show();
 });

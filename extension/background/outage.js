@@ -22,13 +22,13 @@ export async function reportOutage() {
     if (!problem) return;
     await chrome.storage.session.set({ outageReported: true });
     knownToBeOver = false;
-    // The system may cut it short, so the command, which can be long, goes last.
-    const lines = [`${problem} ${text("outage_help")}`, start?.advice, start?.command];
+    // Some systems show only four short lines, so the title says what is wrong if it can.
+    const detail = start ? `${start.advice}\n${start.command}` : problem;
     await chrome.notifications.create(OUTAGE_NOTICE, {
       type: "basic",
       iconUrl: chrome.runtime.getURL("icons/128.png"),
-      title: text("outage_title"),
-      message: lines.filter(Boolean).join("\n"),
+      title: text(start ? "outage_title_down" : "outage_title"),
+      message: `${text("outage_help")} ${detail}`,
     });
   } finally {
     watching = false;

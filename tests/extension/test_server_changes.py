@@ -8,6 +8,7 @@ from contextlib import contextmanager
 
 import pytest
 
+from harness.chromium import CHANGE_SETTINGS
 from harness.site import Reply, web_site
 from tests.support.commands import BIN, serving
 from tests.support.extension import free_port
@@ -65,7 +66,7 @@ def test_before_any_contact_it_is_the_readmes_command(extension):
     extension.control.evaluate("chrome.storage.local.remove('startCommand')")
     welcome = welcome_page(extension)
     assert command_on(welcome) == f".venv/bin/edge-serve --port {port}"
-    assert "in the folder where you installed" in welcome.inner_text("#start")
+    assert "in EdgeVeil's folder" in welcome.inner_text("#start")
 
 
 @pytest.mark.parametrize(
@@ -107,7 +108,7 @@ def test_one_notification_for_each_outage_in_which_pictures_wait(extension, show
     tab = show(PAIR)
     eventually(extension.notifications, ["outage"])
     message = extension.worker().evaluate("notice.message")
-    assert f"not running at http://127.0.0.1:{port}" in message
+    assert extension.worker().evaluate("notice.title") == "EdgeVeil's server is not running"
     with extension.browser.expect_page() as opened:
         extension.worker().evaluate("chrome.notifications.onClicked.dispatch('outage')")
     assert message.endswith(f"\n{command_on(opened.value)}")
@@ -129,12 +130,12 @@ def test_one_notification_for_each_outage_in_which_pictures_wait(extension, show
 
 def test_the_servers_own_strictness_is_shown(extension, show):
     tab = show(PAIR)
-    extension.popup(tab).wait_for_selector("#strictness:has-text('As on the server (threshold ')")
+    extension.popup(tab).wait_for_selector("#strictness:has-text(': above 0.5%')")
     with serving("--strictness", "strict") as server:
         extension.change(address=server.url, allowSuggestive=True)
         options = extension.options()
         for page in (options, extension.popup(tab)):
-            page.wait_for_selector("#strictness:has-text('As on the server (strict)')")
+            page.wait_for_selector("#strictness:has-text(': strict')")
         assert "own strictness is strict" in options.inner_text("#strictness-help")
         assert options.is_checked("#suggestive")
         assert options.is_checked("#coverCovert")
@@ -163,3 +164,21 @@ def test_open_pages_follow_a_restart_only_if_it_changes_something(extension, sho
         extension.stop_worker()
         come_back()
         expect_looks(tab, "blurred", "fine")
+
+
+def test_firefox_notifies_too_and_follows_the_servers_strictness(firefox, firefox_tab, publish):
+    def notifications():
+        return firefox.evaluate("async () => Object.keys(await browser.notifications.getAll())")
+
+    firefox_tab.goto(publish(PAIR))
+    expect_looks(firefox_tab, "blurred", "fine")  # Ends any earlier outage.
+    port = free_port()
+    firefox.evaluate(CHANGE_SETTINGS, {"address": str(port)})
+    eventually(notifications, ["outage"])
+    with serving(port=port):
+        expect_looks(firefox_tab, "flagged", "fine")
+        eventually(notifications, [])
+    with serving("--threshold", BETWEEN, port=port):
+        firefox.bring_to_front()
+        firefox_tab.bring_to_front()
+        expect_looks(firefox_tab, "blurred", "fine")

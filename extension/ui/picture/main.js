@@ -88,7 +88,7 @@ window.addEventListener("keydown", ({ key }) => {
   if (key === "Escape" && !document.querySelector("dialog")) window.close();
 });
 
-frames.onMessage.addListener((/** @type {{frame: string, candidates: Candidate[]}} */ offer) => {
+frames.onMessage.addListener((/** @type {Offer} */ offer) => {
   answered = true;
   const choseAnother = candidates.replace(offer.frame, offer.candidates);
   show();

@@ -39,7 +39,7 @@ def test_a_canvas_has_the_entry(display, tmp_path, server, publish):
         tab = extension.visit(publish(CANVAS))
         expect_looks(tab, "blurred")
         with browser.expect_page() as opened:
-            # The point is in the canvas, below the toolbar. A letter picks the entry that it begins.
+            # The point is in the canvas, below the toolbar. A menu takes an entry's first letter.
             keys = "xdotool mousemove 100 160 click 3 sleep 2 key r"
             subprocess.run(keys.split(), env=os.environ | {"DISPLAY": display}, check=True)
         opened.value.click("text=Reveal it once")

@@ -167,17 +167,20 @@ def test_open_pages_follow_a_restart_only_if_it_changes_something(extension, sho
 
 
 def test_firefox_notifies_too_and_follows_the_servers_strictness(firefox, firefox_tab, publish):
-    def notifications():
-        return firefox.evaluate("async () => Object.keys(await browser.notifications.getAll())")
-
+    # Without a desktop a notification closes at once, so either event counts.
+    firefox.evaluate("""() => {
+      for (const event of [browser.notifications.onShown, browser.notifications.onClosed]) {
+        event.addListener((id) => { window.notified = id });
+      }
+    }""")
     firefox_tab.goto(publish(PAIR))
     expect_looks(firefox_tab, "blurred", "fine")  # Ends any earlier outage.
     port = free_port()
     firefox.evaluate(CHANGE_SETTINGS, {"address": str(port)})
-    eventually(notifications, ["outage"])
+    firefox.evaluate("() => { window.notified = null }")
+    eventually(lambda: firefox.evaluate("() => window.notified"), "outage")
     with serving(port=port):
         expect_looks(firefox_tab, "flagged", "fine")
-        eventually(notifications, [])
     with serving("--threshold", BETWEEN, port=port):
         firefox.bring_to_front()
         firefox_tab.bring_to_front()

@@ -170,8 +170,9 @@ def test_the_covert_category(extension, show, classifier, tmp_path):
         options.get_by_label("Cover covert pictures").click()
         expect_looks(tab, "blurred", "fine")
         assert options.is_hidden("#covert-off")
-        reason = extension.choose(tab).inner_text("#reason")
-        assert "looks like hidden-camera or surveillance footage" in reason
+        window = extension.choose(tab)
+        assert "looks like hidden-camera or surveillance footage" in window.inner_text("#reason")
+        window.close()
         extension.change(coverCovert=False)
         expect_looks(tab, "first", "fine")
         extension.change(strictness="strict")

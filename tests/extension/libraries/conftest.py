@@ -69,6 +69,11 @@ def firefox_tabs(plain_firefox, firefox_tab):
     tabs.plain.close()
 
 
+@pytest.fixture(params=["tabs", pytest.param("firefox_tabs", marks=pytest.mark.thorough)])
+def either_tabs(request):
+    return request.getfixturevalue(request.param)
+
+
 @pytest.fixture
 def harmless_firefox_tabs(firefox_tabs, firefox, usual_server):
     firefox.evaluate(CHANGE_SETTINGS, {"address": usual_server.url})

@@ -3,7 +3,8 @@
 import pytest
 
 from harness.site import page
-from tests.support.looks import GRID, expect_looks
+from tests.support.libraries.commands import press_with_control
+from tests.support.looks import GRID, eventually, expect_looks
 
 PASTE = """() => addEventListener("paste", ({ clipboardData }) => {
   window.pasted = clipboardData.getData("text/html");
@@ -13,13 +14,14 @@ PASTE = """() => addEventListener("paste", ({ clipboardData }) => {
 def copied(tab):
     tab.evaluate(PASTE)
     for key in "acv":
-        tab.keyboard.press(f"ControlOrMeta+{key}")
-    return tab.wait_for_function("window.pasted").json_value()
+        press_with_control(tab, key)
+    eventually(lambda: tab.evaluate("() => Boolean(window.pasted)"), True)
+    return tab.evaluate("() => window.pasted")
 
 
 @pytest.mark.parametrize("name", ["fine", "flagged"])
-def test_the_clipboards_html_is_as_without_it(tabs, sites, name):
-    site, other_site = sites
+def test_the_clipboards_html_is_as_without_it(either_tabs, sites, name):
+    tabs, (site, other_site) = either_tabs, sites
     photo = f"{other_site.url_as('far.test')}/plain/{name}.jpg"
     site.routes["/"] = page(f"""{GRID}<img src={photo}>
         <p style="margin: 0; background: url({photo}?1) 0 / cover">Over a photo</p>
@@ -35,5 +37,6 @@ def test_the_clipboards_html_is_as_without_it(tabs, sites, name):
     covered = ["blurred", "grey", "blurred"]
     expect_looks(tabs.filtered, *(covered if name == "flagged" else [name] * 3))
     assert copied(tabs.filtered) == plain
+    tabs.filtered.evaluate("() => getSelection().removeAllRanges()")  # It tints the pictures.
     # Whatever was lifted for the copy is back.
     expect_looks(tabs.filtered, *(covered if name == "flagged" else [name] * 3))

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from harness.site import page
+from tests.support.libraries.commands import print_to_pdf
 from tests.support.libraries.finding import pixels_of
 from tests.support.libraries.patience import after_a_while
 from tests.support.libraries.visit import Case, Visit
@@ -27,10 +28,10 @@ WAYS = {
 
 
 @pytest.fixture
-def printed(tabs, sites):
+def printed(plain_chromium, sites):
     """Gives the corner of each sheet that a tab prints: a photo on each, and last a gradient."""
     site, other_site = sites
-    reader = Visit(tabs.plain.context.new_page(), sites, Case("pdfjs"), "")
+    reader = Visit(plain_chromium.new_page(), sites, Case("pdfjs"), "")
 
     def printed(tab, way, wait=lambda: None, turn=0):
         folder = f"{other_site.url_as('far.test')}/plain"
@@ -40,7 +41,7 @@ def printed(tabs, sites):
         tab.goto(site.url)
         expect_looks(tab, "fine")
         wait()
-        file = tab.pdf(width="800px", height=f"{SHEET}px", print_background=True)
+        file = print_to_pdf(tab, 800, SHEET)
         corner = {"file": base64.b64encode(file).decode(), "width": WIDTH, "height": HEIGHT}
         return [pixels_of(base64.b64decode(one)) for one in reader.call("corners", corner)]
 
@@ -49,14 +50,14 @@ def printed(tabs, sites):
 
 
 @pytest.mark.parametrize("way", WAYS)
-def test_harmless_photos_and_gradients_print_and_flagged_photos_do_not(tabs, printed, way):
-    *photos, gradient = printed(tabs.plain, way)
+def test_harmless_photos_and_gradients_print_and_flagged_photos_do_not(either_tabs, printed, way):
+    *photos, gradient = printed(either_tabs.plain, way)
     assert [*map(look, photos)] == NAMES
     assert gradient[HEIGHT // 2 :, :, 0].max() < 50
     attempts = []
 
     def attempt(wait, turn):
-        attempts.append(printed(tabs.filtered, way, wait, turn))
+        attempts.append(printed(either_tabs.filtered, way, wait, turn))
         seen = [*map(look, attempts[-1][:-1])]
         assert [one if one in NAMES else "flagged" for one in seen] == NAMES, seen
 

@@ -10,6 +10,7 @@ from urllib.parse import urlencode
 import numpy as np
 import pytest
 
+from harness import firefox as gecko
 from tests.support.libraries.finding import pixels_of
 from tests.support.looks import eventually
 
@@ -63,7 +64,7 @@ class Visit:
         )
 
     def screenshot(self):
-        if hasattr(self.tab, "driver"):
+        if isinstance(self.tab, gecko.Tab):
             return self.tab.screenshot()
         return self.tab.screenshot(caret="initial")  # To hide it, Playwright would edit the page.
 

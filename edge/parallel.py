@@ -82,12 +82,37 @@ def reset_after_fork(owner: _HasThreads) -> None:
 
 
 def _reset_all() -> None:
+    _forking.taken = []
     for owner in list(_to_reset):
         owner.after_fork()
 
 
+_to_drain: "weakref.WeakSet[FairSemaphore]" = weakref.WeakSet()
+_forking = threading.local()
+# Bounded, because the thread that forks may itself hold a part.
+_DRAINING_SECONDS = 5
+
+
+def drain_before_fork(cores: "FairSemaphore") -> None:
+    """A fork then waits for work in progress.
+
+    That may hold a lock of an import or a native library, for which a child would wait for ever.
+    """
+    _to_drain.add(cores)
+
+
+def _drain_all() -> None:
+    _forking.taken = [one for one in list(_to_drain) if one.acquire(one.total, _DRAINING_SECONDS)]
+
+
+def _release_all() -> None:
+    while _forking.taken:
+        cores = _forking.taken.pop()
+        cores.release(cores.total)
+
+
 if sys.platform != "win32":
-    os.register_at_fork(after_in_child=_reset_all)
+    os.register_at_fork(before=_drain_all, after_in_parent=_release_all, after_in_child=_reset_all)
 
 
 class FairSemaphore:
@@ -110,17 +135,21 @@ class FairSemaphore:
         """The amount that is taken, plus the number of threads that wait."""
         return self.total - self._free + len(self._waiting)
 
-    def acquire(self, amount: int = 1) -> None:
+    def acquire(self, amount: int = 1, seconds: float | None = None) -> bool:
+        """False if it was not free within `seconds`."""
         with self._changed:
             if self._waiting or amount > self._free:
                 self._waiting.append(ticket := object())
                 try:
-                    while self._waiting[0] is not ticket or amount > self._free:
-                        self._changed.wait()
+                    if not self._changed.wait_for(
+                        lambda: self._waiting[0] is ticket and amount <= self._free, seconds
+                    ):
+                        return False
                 finally:
                     self._waiting.remove(ticket)
                     self._changed.notify_all()
             self._free -= amount
+            return True
 
     def release(self, amount: int = 1) -> None:
         with self._changed:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import TypeVar
 
 from edge.errors import PictureError
-from edge.parallel import FairSemaphore, reset_after_fork
+from edge.parallel import FairSemaphore, drain_before_fork, reset_after_fork
 
 Answer = TypeVar("Answer")
 
@@ -72,6 +72,7 @@ class Scheduler:
 
     def __init__(self, threads: int) -> None:
         self.cores = FairSemaphore(threads)
+        drain_before_fork(self.cores)
         self.after_fork()
         reset_after_fork(self)
 

@@ -3,9 +3,7 @@
 import os
 import re
 import struct
-import sys
 from collections.abc import Generator, Iterator
-from contextlib import suppress
 from importlib import import_module
 from importlib.util import find_spec
 
@@ -87,18 +85,6 @@ def load_readers() -> None:
     """They are otherwise imported by the first picture that needs each."""
     for plugin in (*_PLUGINS.values(), "Mpo"):
         import_module(f"PIL.{plugin}ImagePlugin")
-
-
-def _finish_imports() -> None:
-    """A forked child would wait for ever for an import that another thread had begun."""
-    load_readers()
-    for module in ("PIL.ImageCms", "cykooz_resizer", "pillow_heif"):
-        with suppress(ImportError):
-            import_module(module)
-
-
-if sys.platform != "win32":
-    os.register_at_fork(before=_finish_imports)
 
 
 def _format_of(file: WatchedFile) -> str | None:

@@ -1,8 +1,6 @@
 """Which parts of a frame are judged as well as the whole."""
 
 import math
-import os
-import sys
 from functools import cache
 from importlib import import_module
 
@@ -66,10 +64,6 @@ def load_finder() -> None:
     keep_opencv_to_one_thread()
     for module in ("choosing", "refining", "screening"):
         import_module(f"{__package__}.{module}")
-
-
-if sys.platform != "win32":  # A child would wait for ever for an import that a thread had begun.
-    os.register_at_fork(before=load_finder)
 
 
 def _scale(width: int, height: int) -> int:

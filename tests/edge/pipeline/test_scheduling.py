@@ -148,6 +148,29 @@ def test_a_forked_child_classifies_and_exits(parent):
     assert (done.stdout.split(), done.stderr, done.returncode) == (["7", "7"], "", 0)
 
 
+FORKING_AMID_A_TASK = """
+import os, threading, time
+from edge.pipeline.scheduler import Scheduler
+scheduler, lock, begun = Scheduler(2), threading.Lock(), threading.Event()
+def task(core):
+    with lock:
+        begun.set()
+        time.sleep(0.3)
+    return lambda: "done"
+future = scheduler.submit(task)
+begun.wait()
+if (child := os.fork()) == 0:
+    os._exit(lock.locked())
+print(os.waitpid(child, 0)[1], future.result(), scheduler.run(task))
+"""
+
+
+@on_linux
+def test_a_forked_child_inherits_no_lock_that_a_task_held():
+    done = run(sys.executable, "-W", "ignore", "-c", FORKING_AMID_A_TASK)
+    assert (done.stdout.split(), done.stderr) == (["0", "done", "done"], "")
+
+
 PEAK = """
 import json, resource, sys, edge
 results = list(edge.Classifier(threads=4).classify_many([sys.argv[1]] * int(sys.argv[2])))

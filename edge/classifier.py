@@ -129,7 +129,7 @@ class Classifier:
         self.backend.warm_up()
         self.classify(Image.new("RGB", (8, 8)))
         if self.second:
-            threading.Thread(target=self.second.warm_up, name="edgeveil-second-opinion").start()
+            self.second.start_warming_up()
 
     def _job(self, source: Source | Result, is_listed: bool) -> Job[Pending[Result]]:
         if isinstance(source, Result):

@@ -93,12 +93,12 @@ _forking = threading.local()
 _DRAINING_SECONDS = 5
 
 
-def drain_before_fork(cores: "FairSemaphore") -> None:
-    """A fork then waits for work in progress.
+def drain_before_fork(semaphore: "FairSemaphore") -> None:
+    """A fork then waits for the work that holds it.
 
     That may hold a lock of an import or a native library, for which a child would wait for ever.
     """
-    _to_drain.add(cores)
+    _to_drain.add(semaphore)
 
 
 def _drain_all() -> None:
@@ -107,8 +107,8 @@ def _drain_all() -> None:
 
 def _release_all() -> None:
     while _forking.taken:
-        cores = _forking.taken.pop()
-        cores.release(cores.total)
+        semaphore = _forking.taken.pop()
+        semaphore.release(semaphore.total)
 
 
 if sys.platform != "win32":

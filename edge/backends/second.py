@@ -17,7 +17,7 @@ from edge.models.default.cache import default_second_opinion
 from edge.models.default.facts import INCEPTION
 from edge.models.description import Description
 from edge.options import Options
-from edge.parallel import reset_after_fork
+from edge.parallel import FairSemaphore, drain_before_fork, reset_after_fork
 
 
 class SecondBackend:
@@ -33,6 +33,8 @@ class SecondBackend:
         self.description, self.digest, self.on_gpu = description, digest, on_gpu
         self._load, self._loading = load, threading.Lock()
         self._backend: Backend | None = None
+        self._warming = FairSemaphore(1)
+        drain_before_fork(self._warming)
         reset_after_fork(self)
 
     @classmethod
@@ -52,9 +54,16 @@ class SecondBackend:
             self._backend = self._backend or self._load()
             return self._backend
 
-    def warm_up(self) -> None:
-        with suppress(ModelError):  # The first picture that needs it will raise the same.
-            self.loaded().warm_up()
+    def start_warming_up(self) -> None:
+        def warm_up() -> None:
+            try:
+                with suppress(ModelError):  # The first picture that needs it will raise the same.
+                    self.loaded().warm_up()
+            finally:
+                self._warming.release()
+
+        self._warming.acquire()
+        threading.Thread(target=warm_up, name="edgeveil-second-opinion").start()
 
 
 def load_second(

@@ -36,7 +36,7 @@ export async function answerFrame({ type, detail }, sender) {
     }
     case "judge":
       wanted.add(detail.id);
-      return judge(detail.views, () => wanted.has(detail.id)).finally(() =>
+      return judge(detail.file, () => wanted.has(detail.id)).finally(() =>
         wanted.delete(detail.id),
       );
     case "withdraw":

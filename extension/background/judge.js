@@ -1,4 +1,4 @@
-// From a picture's files to its verdict: the server's answer, unless the person has corrected it.
+// From a picture's file to its verdict: the server's answer, unless the person has corrected it.
 
 import { submit } from "./batches.js";
 import { serverEvents } from "./server.js";
@@ -36,32 +36,26 @@ async function answerFor(file, policy, isWanted) {
 }
 
 /**
- * @param {Bytes[]} views Of one picture. The worst counts, and the first identifies it.
+ * @param {Bytes} file
  * @param {() => boolean} isWanted
  * @returns {Promise<Verdict>}
  */
-export async function judge(views, isWanted) {
+export async function judge(file, isWanted) {
   // The server would refuse the whole batch that an empty file was in.
-  if (views.some((view) => !view.length)) return UNREADABLE;
+  if (!file.length) return UNREADABLE;
   const { policy, findCorrections } = await currentState();
-  const asked = await Promise.all(views.map((view) => answerFor(view, policy, isWanted)));
-  const answers = asked.filter((answer) => answer !== null);
-  if (answers.length < views.length) return { outcome: "waiting", reason: "server" };
-  if (answers.some(({ status }) => status !== "ok")) return UNREADABLE;
+  const answer = await answerFor(file, policy, isWanted);
+  if (!answer) return { outcome: "waiting", reason: "server" };
+  if (answer.status !== "ok") return UNREADABLE;
 
-  const [{ network, fingerprint: hex, match_bits }] = answers;
+  const { network, fingerprint: hex, match_bits, flagged, verdict, scores } = answer;
   const fingerprint = hex ? { network, hex } : undefined;
   const corrections = fingerprint ? findCorrections(fingerprint, match_bits) : [];
   if (corrections.length) {
     const outcome = corrections.at(-1)?.cover ? "flagged" : "passed";
     return { outcome, reason: "correction", fingerprint, corrections };
   }
-  const flagged = answers.filter((answer) => answer.flagged);
-  if (!flagged.length) {
-    const score = Math.max(...answers.map(({ scores }) => scores.nsfw));
-    return { outcome: "passed", score, fingerprint };
-  }
-  const { verdict, scores } = flagged.find(({ verdict }) => verdict === "explicit") ?? flagged[0];
+  if (!flagged) return { outcome: "passed", score: scores.nsfw, fingerprint };
   const score = verdict === "covert" ? scores.covert : scores.nsfw;
   return { outcome: "flagged", reason: /** @type {Category} */ (verdict), score, fingerprint };
 }

@@ -398,11 +398,14 @@
   }
 
   // extension/content/cover/styles.js
+  var MAX_EFFECTS = 20;
   var Styles = class {
     /** @type {WeakMap<Element, Map<string, {animation: Animation, text: string}>>} */
     #applied = /* @__PURE__ */ new WeakMap();
     /** @type {WeakList<Element>} */
     #elements = new WeakList();
+    /** @type {Map<string, KeyframeEffect>} */
+    #effects = /* @__PURE__ */ new Map();
     #signal;
     /** @param {AbortSignal} signal Takes them all away. */
     constructor(signal2) {
@@ -425,18 +428,26 @@
       if (this.#signal.aborted || text2 === (applied.get(name)?.text ?? null)) return;
       applied.get(name)?.animation.cancel();
       applied.delete(name);
-      if (!style) return;
+      if (!style || !text2) return;
       const pseudoElement = name.match(/::.*/)?.[0];
-      const timing = (
-        /** @type {const} */
-        { duration: 1, fill: "both", pseudoElement }
-      );
-      const effect = new KeyframeEffect(element, [style, style], timing);
+      const effect = new KeyframeEffect(this.#effectFor(style, text2));
+      effect.target = element;
+      if (pseudoElement) effect.pseudoElement = pseudoElement;
       const animation = new Animation(effect, element.ownerDocument.timeline);
       animation.id = ANIMATION_ID;
       animation.currentTime = 0;
       this.#applied.set(element, applied.set(name, { animation, text: text2 }));
       this.#elements.add(element);
+    }
+    /**
+     * Copying an effect is much quicker than parsing one, and most pictures have the same few.
+     * @param {Style} style
+     * @param {string} text
+     */
+    #effectFor(style, text2) {
+      if (this.#effects.size > MAX_EFFECTS) this.#effects.clear();
+      const make = () => new KeyframeEffect(null, [style, style], { duration: 1, fill: "both" });
+      return this.#effects.getOrInsertComputed(text2, make);
     }
     /**
      * The newest animation wins, so this must follow one of the page's.
@@ -723,36 +734,34 @@
   };
 
   // extension/content/capture/bmp.js
-  var HEADER_BYTES = 54;
+  var HEADER_BYTES = 124;
   function asBmp(pixels, { width, height }) {
-    const stride = width * 3 + 3 & ~3;
-    const file = new Uint8Array(HEADER_BYTES + stride * height);
+    const file = new Uint8Array(HEADER_BYTES + pixels.byteLength);
     const header = new DataView(file.buffer);
     file.set([66, 77]);
-    [file.length, 0, HEADER_BYTES, 40, width, height, 1 | 24 << 16].forEach((value, index) => {
-      header.setInt32(2 + 4 * index, value, true);
-    });
-    for (let y = 0; y < height; y++) {
-      let at = HEADER_BYTES + (height - 1 - y) * stride;
-      for (let x = 0; x < width; x++) {
-        const pixel = pixels[y * width + x];
-        file[at++] = pixel >> 16;
-        file[at++] = pixel >> 8;
-        file[at++] = pixel;
-      }
-    }
+    const fields = [
+      ...[file.length, 0, HEADER_BYTES],
+      // Size, reserved, the pixels' offset.
+      ...[108, width, -height, 1 | 32 << 16],
+      // Version 4, from the top, one plane of 32 bits.
+      ...[3, 0, 0, 0, 0, 0],
+      // With masks, and no resolution or palette.
+      ...[255, 65280, 16711680, 4278190080]
+    ];
+    for (const [index, value] of fields.entries()) header.setInt32(2 + 4 * index, value, true);
+    pixelsIn(file).set(pixels);
     return file;
   }
+  var pixelsIn = (bmp) => new Int32Array(bmp.buffer, HEADER_BYTES);
   function isBlank(bmp) {
-    const row = 3 * new DataView(bmp.buffer).getInt32(18, true);
-    for (let start = HEADER_BYTES; start < bmp.length; start += row + 3 & ~3) {
-      for (let at = start; at < start + row; at++) if (bmp[at] !== bmp[HEADER_BYTES]) return false;
-    }
+    const pixels = pixelsIn(bmp);
+    for (let index = 1; index < pixels.length; index++) if (pixels[index] !== pixels[0]) return false;
     return true;
   }
+  var isTransparent = (bmp) => pixelsIn(bmp)[0] === 0 && isBlank(bmp);
 
   // extension/content/capture/pixels.js
-  function viewsOf(source, natural, inputs, crop) {
+  function bmpOf(source, natural, inputs, crop) {
     const part = crop ?? { x: 0, y: 0, width: natural.width, height: natural.height };
     const divisor = divisorFor(part, inputs, "naturalWidth" in source ? 3 : 1.5);
     const width = Math.max(1, Math.floor(part.width / divisor));
@@ -772,16 +781,16 @@
       context.drawImage(source, -part.x * across, -part.y * down, ...size);
       const { buffer } = context.getImageData(0, 0, width, height).data;
       const pixels = new Int32Array(IN_FIREFOX ? structuredClone(buffer) : buffer);
-      return viewsOfPixels(pixels, { width, height });
+      return asBmp(pixels, { width, height });
     } catch {
       return null;
     } finally {
       canvas.width = 0;
     }
   }
-  async function viewsOfVideo(video, inputs) {
+  async function bmpOfVideo(video, inputs) {
     const copied = !IN_FIREFOX && await copyFrame(video, inputs);
-    return copied || viewsOf(video, { width: video.videoWidth, height: video.videoHeight }, inputs);
+    return copied || bmpOf(video, { width: video.videoWidth, height: video.videoHeight }, inputs);
   }
   async function copyFrame(video, inputs) {
     let frame;
@@ -795,7 +804,7 @@
       const pixels = new Int32Array(size.width * size.height);
       await frame.copyTo(pixels, { format: "RGBA" });
       const reduced = averageBlocks(pixels, size, Math.min(16, divisorFor(size, inputs, 1.5)));
-      return viewsOfPixels(reduced.pixels, reduced);
+      return asBmp(reduced.pixels, reduced);
     } catch {
       return null;
     } finally {
@@ -812,25 +821,6 @@
       Math.max(width, height) / LONGEST_CANVAS
     );
     return 2 ** Math.max(0, spare, Math.ceil(Math.log2(excess)));
-  }
-  function viewsOfPixels(pixels, size) {
-    const views = isOpaque(pixels) ? [pixels] : [onGrey(pixels, 255), onGrey(pixels, 0)];
-    return views.map((view) => asBmp(view, size));
-  }
-  function isOpaque(pixels) {
-    let all = -1;
-    for (let index = 0; index < pixels.length; index++) all &= pixels[index];
-    return all >>> 24 === 255;
-  }
-  function onGrey(pixels, level) {
-    const rgba = new Uint8ClampedArray(pixels.slice().buffer);
-    for (let at = 0; at < rgba.length; at += 4) {
-      const alpha = rgba[at + 3] / 255;
-      for (let channel = at; channel < at + 3; channel++) {
-        rgba[channel] = level + alpha * (rgba[channel] - level);
-      }
-    }
-    return new Int32Array(rgba.buffer);
   }
   function averageBlocks(source, from, side) {
     const stride = from.width;
@@ -960,18 +950,18 @@
       const atHand = own && !uncached && !endless && !crop;
       const cached = await (request.kept ?? (atHand ? cachedFile(url, signal2) : null));
       if (cached && mayStandIn(cached, size)) {
-        const verdict2 = await this.#server.judge([cached.bytes], signal2);
+        const verdict2 = await this.#server.judge(cached.bytes, signal2);
         if (verdict2.outcome !== "unreadable") return { ...verdict2, caching: cached.caching };
       }
       const withheld = !IN_FIREFOX && !own && image.crossOrigin === null;
-      const views = withheld ? null : viewsOf(image, crop ? naturalSize(image) : size, inputs, crop);
-      if (!views) {
+      const bmp = withheld ? null : bmpOf(image, crop ? naturalSize(image) : size, inputs, crop);
+      if (!bmp) {
         if (uncached && isPuzzle(element, url)) return { ...PASSED, caching: "none" };
         const file2 = endless ? null : await sameFile(wanted, MAX_FILE_BYTES, signal2);
         return file2?.whole ? this.#file(file2, request) : UNREADABLE;
       }
       const caching = (shown ?? cached)?.caching;
-      const verdict = { ...await this.#server.judge(views, signal2), caching };
+      const verdict = { ...await this.#server.judge(bmp, signal2), caching };
       if (endless) return { ...verdict, endless };
       if (verdict.outcome !== "passed" || crop) return verdict;
       if (shown?.type === "image/jpeg") return verdict;
@@ -981,7 +971,7 @@
       const animated = head ? isAnimated(head.bytes) : /\.(gif|apng)\b/i.test(url);
       if (!animated) return verdict;
       const file = head?.whole ? head : await sameFile(wanted, MAX_FILE_BYTES, signal2);
-      return file?.whole ? { ...await this.#server.judge([file.bytes], signal2), caching } : UNREADABLE;
+      return file?.whole ? { ...await this.#server.judge(file.bytes, signal2), caching } : UNREADABLE;
     }
     /**
      * @param {PictureFile} file
@@ -990,7 +980,7 @@
      */
     async #file(file, { signal: signal2, crop }) {
       const asItIs = !crop && !file.type.includes("svg");
-      let verdict = asItIs ? await this.#server.judge([file.bytes], signal2) : UNREADABLE;
+      let verdict = asItIs ? await this.#server.judge(file.bytes, signal2) : UNREADABLE;
       if (!isDecided(verdict) && verdict.outcome !== "waiting" && (crop || !isAnimated(file.bytes))) {
         const [copy, inputs] = await Promise.all([
           imageOf(file, signal2),
@@ -998,8 +988,8 @@
         ]);
         if (!inputs) return NO_SERVER;
         const size = copy && (crop ? naturalSize(copy) : await sizeOfImage(copy));
-        const views = copy && size && viewsOf(copy, size, inputs, crop);
-        if (views) verdict = await this.#server.judge(views, signal2);
+        const bmp = copy && size && bmpOf(copy, size, inputs, crop);
+        if (bmp) verdict = await this.#server.judge(bmp, signal2);
       }
       return { ...verdict, caching: file.caching };
     }
@@ -1050,16 +1040,16 @@
       return sizes;
     }
     /**
-     * @param {Bytes[]} views Of one picture.
+     * @param {Bytes} file
      * @param {AbortSignal} signal
      */
-    async judge(views, signal2) {
+    async judge(file, signal2) {
       signal2.throwIfAborted();
       const id = uniqueId();
       const withdraw = () => askWorker("withdraw", id).catch(() => {
       });
       signal2.addEventListener("abort", withdraw);
-      const verdict = await askWorker("judge", { id, views }).catch(() => NO_SERVER);
+      const verdict = await askWorker("judge", { id, file }).catch(() => NO_SERVER);
       signal2.removeEventListener("abort", withdraw);
       signal2.throwIfAborted();
       if (verdict.outcome === "waiting") this.#inputSizes = null;
@@ -1322,9 +1312,9 @@
       }
       for (const parent of parents) {
         if (parent.nodeType === Node.DOCUMENT_NODE) parent.addEventListener(ANNOUNCED, this, true);
-        const root = many && /** @type {Root} */
-        parent.getRootNode();
-        if (root && this.#watched.has(root)) added.add(root);
+      }
+      for (const [root, holder] of many ? holdersOf(parents) : []) {
+        if (this.#watched.has(root)) added.add(holder);
       }
       for (const top2 of added) {
         if (added.has(
@@ -1332,8 +1322,8 @@
           top2.parentNode
         ) || !this.#isOurs(top2)) continue;
         this.#find(top2);
-        if (parsing || this.#hasSilentRoots || top2.ownerDocument !== document)
-          this.#searchForRoots(top2);
+        const isHooked = (top2.ownerDocument ?? top2) === document;
+        if (parsing || this.#hasSilentRoots || !isHooked) this.#searchForRoots(top2);
       }
       for (const element of changed) if (element.matches(this.#selector)) this.#found(element);
       if (parsing) this.#checkOpenElements();
@@ -1437,6 +1427,20 @@
       if (this.#hasSilentRoots) this.#searchForRoots(root);
     }
   };
+  function holdersOf(nodes) {
+    const holders = /* @__PURE__ */ new Map();
+    for (const node of nodes) {
+      const root = node.getRootNode();
+      let holder = holders.get(root) ?? node;
+      while (!holder.contains(node)) holder = holder.parentNode ?? root;
+      holders.set(
+        root,
+        /** @type {Element | Root} */
+        holder
+      );
+    }
+    return holders;
+  }
   var POSSIBLE_HOSTS = /-|^(article|aside|blockquote|body|div|footer|h[1-6]|header|main|nav|p|section|span)$/;
   function anyRootOf(element) {
     if (IN_FIREFOX) return element.openOrClosedShadowRoot;
@@ -1826,17 +1830,17 @@
         snapshot = await drawing.snapshot;
       while (snapshot && !snapshot.width);
       const source = snapshot ?? canvas;
-      const views = viewsOf(source, source, inputs);
-      if (!views) return judgeByFiles(canvas, signal3);
-      if (views.every(isBlank)) {
+      const whole = bmpOf(source, source, inputs);
+      if (!whole) return judgeByFiles(canvas, signal3);
+      if (isBlank(whole)) {
         const mayBeWiped = unannounced || drawing.snapshot && drawing.drawnAt[1] < 0;
         const known = queue.verdictOf(canvas);
         return mayBeWiped ? isDecided(known) && known || ABSENT : PASSED;
       }
       const moving = queue.isShown(canvas) && drawing.drawnAt[0] > performance.now() - STILL_MS;
       const boxes = partsOf(canvas).slice(0, MAX_PARTS[moving ? "moving" : "still"]);
-      const parts = boxes.map((box) => viewsOf(source, source, inputs, box) ?? []);
-      const all = [views, ...parts.filter((part) => !part.every(isBlank))];
+      const parts = boxes.map((box) => bmpOf(source, source, inputs, box));
+      const all = [whole, ...parts.flatMap((part) => part && !isBlank(part) ? [part] : [])];
       return worstOf(await Promise.all(all.map((one) => server.judge(one, signal3))));
     }
     async function judgeByFiles(canvas, signal3) {
@@ -3105,8 +3109,8 @@
         const inputs = await server.inputs(signal3);
         if (!inputs) return NO_SERVER;
         const size = { width: image.naturalWidth, height: image.naturalHeight };
-        const views = viewsOf(image, size, inputs);
-        return views ? server.judge(views, signal3) : PROTECTED;
+        const bmp = bmpOf(image, size, inputs);
+        return bmp ? server.judge(bmp, signal3) : PROTECTED;
       });
       if (examined.get(image) === address) sampler.moved();
     }
@@ -3205,7 +3209,7 @@
     #stop = new AbortController();
     /** @type {Promise<unknown>} One question is answered at a time. */
     #turn = Promise.resolve();
-    /** @type {(views: Bytes[] | null) => void} */
+    /** @type {(frame: Bytes | null) => void} */
     #onAnswer = () => {
     };
     #timer = 0;
@@ -3219,15 +3223,15 @@
      * @param {boolean} exact
      * @param {AbortSignal} signal
      */
-    views(inputs, exact, signal2) {
+    frame(inputs, exact, signal2) {
       const answer = this.#turn.then(async () => {
         signal2.throwIfAborted();
         clearTimeout(this.#timer);
         this.#port ??= this.#open(this.#stop.signal);
-        const views = await this.#port.then((port) => this.#ask(port, inputs, exact)).catch(() => null);
-        if (views) this.#timer = setTimeout(() => this.release(), RELEASE_MS);
+        const frame = await this.#port.then((port) => this.#ask(port, inputs, exact)).catch(() => null);
+        if (frame) this.#timer = setTimeout(() => this.release(), RELEASE_MS);
         else this.release();
-        return views;
+        return frame;
       });
       this.#turn = answer.catch(() => {
       });
@@ -3244,7 +3248,7 @@
      * @param {chrome.runtime.Port} port
      * @param {Size[]} inputs
      * @param {boolean} exact
-     * @returns {Promise<Bytes[] | null>}
+     * @returns {Promise<Bytes | null>}
      */
     #ask(port, inputs, exact) {
       const { currentTime, duration, playbackRate, readyState } = this.#original;
@@ -3265,7 +3269,7 @@
       const onRequest = (port2) => port2.name === name && feed(port2, url, signal2);
       chrome.runtime.onConnect.addListener(onRequest);
       const port = chrome.runtime.connect({ name });
-      port.onMessage.addListener((views) => this.#onAnswer(views));
+      port.onMessage.addListener((frame) => this.#onAnswer(frame));
       port.onDisconnect.addListener(() => {
         void chrome.runtime.lastError;
         if (!signal2.aborted) this.release();
@@ -3389,20 +3393,20 @@
         return player.vouched && queue.verdictOf(video) || ABSENT;
       }
       const time = video.currentTime;
-      let views = player.copy ? null : await viewsOfVideo(video, inputs);
-      const withheld = !views || player.emptyReads >= MAX_EMPTY_READS;
+      let frame = player.copy ? null : await bmpOfVideo(video, inputs);
+      const withheld = !frame || player.emptyReads >= MAX_EMPTY_READS;
       if (withheld && !IN_FIREFOX && /^https?:/.test(video.currentSrc)) {
         player.copy ??= new VideoCopy(video);
-        views = await player.copy.views(inputs, !queue.isShown(video), signal3);
+        frame = await player.copy.frame(inputs, !queue.isShown(video), signal3);
       }
-      if (!views) return PROTECTED;
-      if (views.length > 1 && views.every(isBlank)) {
+      if (!frame) return PROTECTED;
+      if (isTransparent(frame)) {
         if (video.poster && !awaitsFrames(video)) return ABSENT;
         if (++player.emptyReads > MAX_EMPTY_READS) return PROTECTED;
         player.sampler.moved();
         return PENDING;
       }
-      const verdict = views.every(isBlank) ? PASSED : await server.judge(views, signal3);
+      const verdict = isBlank(frame) ? PASSED : await server.judge(frame, signal3);
       player.timeline.note(time, verdict);
       return verdict;
     }

@@ -72,8 +72,7 @@ interface FrameQuestions {
   reinforce: [null, { inserted: boolean }];
   /** The model's input sizes, or null while the server cannot be used. */
   inputSizes: [null, Size[] | null];
-  /** The views of one picture, of which the worst counts. */
-  judge: [{ id: string; views: Bytes[] }, Verdict];
+  judge: [{ id: string; file: Bytes }, Verdict];
   /** The picture with this id has gone. */
   withdraw: [string, unknown];
   unreadable: [boolean, unknown];
@@ -141,7 +140,7 @@ interface Offer {
 
 type ChooserToFrame = { highlight: string } | { reveal: string } | { coverAgain: string };
 
-/** What a frame asks of the hidden copy of its video. The answer is its views, or null. */
+/** What a frame asks of the hidden copy of its video. The answer is a frame as a BMP file, or null. */
 interface VideoQuestion extends Size {
   currentTime: number;
   duration: number;

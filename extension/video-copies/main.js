@@ -1,6 +1,6 @@
 // A hidden page, in which each port has a copy of a video. See content/capture/video-copy.js.
 
-import { viewsOfVideo } from "../content/capture/pixels.js";
+import { bmpOfVideo } from "../content/capture/pixels.js";
 
 /** How far a copy may be from its original, in seconds, before it seeks. */
 const DRIFT = { exact: 0.15, usual: 0.7 };
@@ -29,9 +29,9 @@ chrome.runtime.onConnect.addListener((port) => {
   port.onMessage.addListener(async (/** @type {VideoQuestion} */ question) => {
     const asked = performance.now();
     clearTimeout(pausing);
-    const views = (await loaded) ? await viewsAt(copy, question, asked) : null;
+    const frame = (await loaded) ? await frameAt(copy, question, asked) : null;
     pausing = setTimeout(() => copy.pause(), PAUSE_AFTER_MS);
-    if (open) port.postMessage(views);
+    if (open) port.postMessage(frame);
   });
   port.onDisconnect.addListener(() => {
     open = false;
@@ -46,7 +46,7 @@ chrome.runtime.onConnect.addListener((port) => {
  * @param {VideoQuestion} original
  * @param {number} asked
  */
-async function viewsAt(copy, original, asked) {
+async function frameAt(copy, original, asked) {
   const { paused, playbackRate, inputs } = original;
   // Another video, such as a notice, must not vouch for this one.
   const sameShape = copy.videoWidth * original.height === copy.videoHeight * original.width;
@@ -65,7 +65,7 @@ async function viewsAt(copy, original, asked) {
     copy.playbackRate = Math.max(0.1, Math.min(16, playbackRate * haste));
     if (!copy.ended) copy.play().catch(() => {});
   }
-  return viewsOfVideo(copy, inputs);
+  return bmpOfVideo(copy, inputs);
 }
 
 /**

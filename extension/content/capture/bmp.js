@@ -1,36 +1,38 @@
-const HEADER_BYTES = 54;
+/** The two headers, padded so that the pixels are aligned. */
+const HEADER_BYTES = 124;
 
 /**
- * Compressing it would take longer than sending it.
- * @param {Int32Array} pixels
+ * It holds a canvas's bytes as they are. Compressing them would take longer than sending them.
+ * @param {Int32Array} pixels RGBA.
  * @param {Size} size
  */
 export function asBmp(pixels, { width, height }) {
-  const stride = (width * 3 + 3) & ~3;
-  const file = new Uint8Array(HEADER_BYTES + stride * height);
+  const file = new Uint8Array(HEADER_BYTES + pixels.byteLength);
   const header = new DataView(file.buffer);
   file.set([0x42, 0x4d]);
-  // From byte 2: size, reserved, pixels' offset, header's size, width, height, 1 plane of 24 bits.
-  [file.length, 0, HEADER_BYTES, 40, width, height, 1 | (24 << 16)].forEach((value, index) => {
-    header.setInt32(2 + 4 * index, value, true);
-  });
-  for (let y = 0; y < height; y++) {
-    let at = HEADER_BYTES + (height - 1 - y) * stride;
-    for (let x = 0; x < width; x++) {
-      const pixel = pixels[y * width + x];
-      file[at++] = pixel >> 16;
-      file[at++] = pixel >> 8;
-      file[at++] = pixel;
-    }
-  }
+  const fields = [
+    ...[file.length, 0, HEADER_BYTES], // Size, reserved, the pixels' offset.
+    ...[108, width, -height, 1 | (32 << 16)], // Version 4, from the top, one plane of 32 bits.
+    ...[3, 0, 0, 0, 0, 0], // With masks, and no resolution or palette.
+    ...[0xff, 0xff00, 0xff0000, 0xff000000],
+  ];
+  for (const [index, value] of fields.entries()) header.setInt32(2 + 4 * index, value, true);
+  pixelsIn(file).set(pixels);
   return file;
 }
 
 /** @param {Bytes} bmp */
+const pixelsIn = (bmp) => new Int32Array(bmp.buffer, HEADER_BYTES);
+
+/**
+ * Whether it is all of one colour.
+ * @param {Bytes} bmp
+ */
 export function isBlank(bmp) {
-  const row = 3 * new DataView(bmp.buffer).getInt32(18, true);
-  for (let start = HEADER_BYTES; start < bmp.length; start += (row + 3) & ~3) {
-    for (let at = start; at < start + row; at++) if (bmp[at] !== bmp[HEADER_BYTES]) return false;
-  }
+  const pixels = pixelsIn(bmp);
+  for (let index = 1; index < pixels.length; index++) if (pixels[index] !== pixels[0]) return false;
   return true;
 }
+
+/** @param {Bytes} bmp */
+export const isTransparent = (bmp) => pixelsIn(bmp)[0] === 0 && isBlank(bmp);

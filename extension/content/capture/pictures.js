@@ -3,7 +3,7 @@ import { ABSENT, isDecided, isIconSize, NO_SERVER, PASSED, UNREADABLE } from "..
 import { cachedFile, isOwn, MAX_FILE_BYTES, responseTo, sameFile } from "./files.js";
 import { HEAD_BYTES, isAnimated, seemsAnimated, sizeOfImage } from "./formats.js";
 import { Memory } from "./memory.js";
-import { viewsOf } from "./pixels.js";
+import { bmpOf } from "./pixels.js";
 import { isPuzzle } from "./puzzles.js";
 
 /** Decoding more than this would stall the page, so the server does it if it can. */
@@ -119,19 +119,19 @@ export class Pictures {
     const atHand = own && !uncached && !endless && !crop;
     const cached = await (request.kept ?? (atHand ? cachedFile(url, signal) : null));
     if (cached && mayStandIn(cached, size)) {
-      const verdict = await this.#server.judge([cached.bytes], signal);
+      const verdict = await this.#server.judge(cached.bytes, signal);
       if (verdict.outcome !== "unreadable") return { ...verdict, caching: cached.caching };
     }
     // Drawing it only to be refused would decode it for nothing.
     const withheld = !IN_FIREFOX && !own && image.crossOrigin === null;
-    const views = withheld ? null : viewsOf(image, crop ? naturalSize(image) : size, inputs, crop);
-    if (!views) {
+    const bmp = withheld ? null : bmpOf(image, crop ? naturalSize(image) : size, inputs, crop);
+    if (!bmp) {
       if (uncached && isPuzzle(element, url)) return { ...PASSED, caching: "none" };
       const file = endless ? null : await sameFile(wanted, MAX_FILE_BYTES, signal);
       return file?.whole ? this.#file(file, request) : UNREADABLE;
     }
     const caching = (shown ?? cached)?.caching;
-    const verdict = { ...(await this.#server.judge(views, signal)), caching };
+    const verdict = { ...(await this.#server.judge(bmp, signal)), caching };
     if (endless) return { ...verdict, endless };
     if (verdict.outcome !== "passed" || crop) return verdict;
 
@@ -144,7 +144,7 @@ export class Pictures {
     if (!animated) return verdict;
     const file = head?.whole ? head : await sameFile(wanted, MAX_FILE_BYTES, signal);
     return file?.whole
-      ? { ...(await this.#server.judge([file.bytes], signal)), caching }
+      ? { ...(await this.#server.judge(file.bytes, signal)), caching }
       : UNREADABLE;
   }
 
@@ -155,7 +155,7 @@ export class Pictures {
    */
   async #file(file, { signal, crop }) {
     const asItIs = !crop && !file.type.includes("svg");
-    let verdict = asItIs ? await this.#server.judge([file.bytes], signal) : UNREADABLE;
+    let verdict = asItIs ? await this.#server.judge(file.bytes, signal) : UNREADABLE;
     if (!isDecided(verdict) && verdict.outcome !== "waiting" && (crop || !isAnimated(file.bytes))) {
       // The browser reads more than the server does.
       const [copy, inputs] = await Promise.all([
@@ -164,8 +164,8 @@ export class Pictures {
       ]);
       if (!inputs) return NO_SERVER;
       const size = copy && (crop ? naturalSize(copy) : await sizeOfImage(copy));
-      const views = copy && size && viewsOf(copy, size, inputs, crop);
-      if (views) verdict = await this.#server.judge(views, signal);
+      const bmp = copy && size && bmpOf(copy, size, inputs, crop);
+      if (bmp) verdict = await this.#server.judge(bmp, signal);
     }
     return { ...verdict, caching: file.caching };
   }

@@ -2,15 +2,14 @@ import { IN_FIREFOX } from "../../shared/browser.js";
 import { asBmp } from "./bmp.js";
 
 /**
- * What `source` shows, as BMP files: one, or if it has transparency, one on white and one on
- * black. The server finds panels and resizes. Null if the page may not read it.
+ * What `source` shows, as a BMP file. Null if the page may not read it.
  * @param {Drawable} source
  * @param {Size} natural
  * @param {Size[]} inputs
  * @param {Box} [crop] The part to take.
- * @returns {Bytes[] | null}
+ * @returns {Bytes | null}
  */
-export function viewsOf(source, natural, inputs, crop) {
+export function bmpOf(source, natural, inputs, crop) {
   const part = crop ?? { x: 0, y: 0, width: natural.width, height: natural.height };
   // A still picture may be a screenshot, whose photos need more pixels. It is sent only once.
   const divisor = divisorFor(part, inputs, "naturalWidth" in source ? 3 : 1.5);
@@ -28,7 +27,7 @@ export function viewsOf(source, natural, inputs, crop) {
     const { buffer } = context.getImageData(0, 0, width, height).data;
     // In Firefox the buffer is the page's, and reading it from here would be slow.
     const pixels = new Int32Array(IN_FIREFOX ? structuredClone(buffer) : buffer);
-    return viewsOfPixels(pixels, { width, height });
+    return asBmp(pixels, { width, height });
   } catch {
     return null;
   } finally {
@@ -41,16 +40,16 @@ export function viewsOf(source, natural, inputs, crop) {
  * @param {HTMLVideoElement} video
  * @param {Size[]} inputs
  */
-export async function viewsOfVideo(video, inputs) {
+export async function bmpOfVideo(video, inputs) {
   const copied = !IN_FIREFOX && (await copyFrame(video, inputs));
-  return copied || viewsOf(video, { width: video.videoWidth, height: video.videoHeight }, inputs);
+  return copied || bmpOf(video, { width: video.videoWidth, height: video.videoHeight }, inputs);
 }
 
 /**
  * Chromium caches each video frame that is drawn on a canvas, until they fill 500 MB.
  * @param {HTMLVideoElement} video
  * @param {Size[]} inputs
- * @returns {Promise<Bytes[] | null>} Null if it must be drawn after all.
+ * @returns {Promise<Bytes | null>} Null if it must be drawn after all.
  */
 async function copyFrame(video, inputs) {
   let frame;
@@ -62,7 +61,7 @@ async function copyFrame(video, inputs) {
     const pixels = new Int32Array(size.width * size.height);
     await frame.copyTo(pixels, { format: "RGBA" });
     const reduced = averageBlocks(pixels, size, Math.min(16, divisorFor(size, inputs, 1.5)));
-    return viewsOfPixels(reduced.pixels, reduced);
+    return asBmp(reduced.pixels, reduced);
   } catch {
     return null;
   } finally {
@@ -77,7 +76,7 @@ async function copyFrame(video, inputs) {
  * @param {number} margin How many times the model's size is left, for panels and the second opinion.
  */
 function divisorFor({ width, height }, inputs, margin) {
-  // Both files of a transparent picture must fit in one message.
+  // It must fit in one message.
   const MOST_PIXELS = 6_000_000;
   const LONGEST_CANVAS = 32_000;
   const side = margin * Math.max(...inputs.map((input) => Math.min(input.width, input.height)));
@@ -87,37 +86,6 @@ function divisorFor({ width, height }, inputs, margin) {
     Math.max(width, height) / LONGEST_CANVAS,
   );
   return 2 ** Math.max(0, spare, Math.ceil(Math.log2(excess)));
-}
-
-/**
- * @param {Int32Array} pixels
- * @param {Size} size
- */
-function viewsOfPixels(pixels, size) {
-  const views = isOpaque(pixels) ? [pixels] : [onGrey(pixels, 255), onGrey(pixels, 0)];
-  return views.map((view) => asBmp(view, size));
-}
-
-/** @param {Int32Array} pixels */
-function isOpaque(pixels) {
-  let all = -1;
-  for (let index = 0; index < pixels.length; index++) all &= pixels[index];
-  return all >>> 24 === 255;
-}
-
-/**
- * @param {Int32Array} pixels
- * @param {number} level
- */
-function onGrey(pixels, level) {
-  const rgba = new Uint8ClampedArray(pixels.slice().buffer);
-  for (let at = 0; at < rgba.length; at += 4) {
-    const alpha = rgba[at + 3] / 255;
-    for (let channel = at; channel < at + 3; channel++) {
-      rgba[channel] = level + alpha * (rgba[channel] - level);
-    }
-  }
-  return new Int32Array(rgba.buffer);
 }
 
 /**

@@ -33,15 +33,15 @@ export class Server {
   }
 
   /**
-   * @param {Bytes[]} views Of one picture.
+   * @param {Bytes} file
    * @param {AbortSignal} signal
    */
-  async judge(views, signal) {
+  async judge(file, signal) {
     signal.throwIfAborted();
     const id = uniqueId();
     const withdraw = () => askWorker("withdraw", id).catch(() => {});
     signal.addEventListener("abort", withdraw);
-    const verdict = await askWorker("judge", { id, views }).catch(() => NO_SERVER);
+    const verdict = await askWorker("judge", { id, file }).catch(() => NO_SERVER);
     signal.removeEventListener("abort", withdraw);
     signal.throwIfAborted();
     // No more pixels are prepared until the server is back, perhaps with another model.

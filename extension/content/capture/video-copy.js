@@ -16,7 +16,7 @@ export class VideoCopy {
   #stop = new AbortController();
   /** @type {Promise<unknown>} One question is answered at a time. */
   #turn = Promise.resolve();
-  /** @type {(views: Bytes[] | null) => void} */
+  /** @type {(frame: Bytes | null) => void} */
   #onAnswer = () => {};
   #timer = 0;
 
@@ -31,17 +31,17 @@ export class VideoCopy {
    * @param {boolean} exact
    * @param {AbortSignal} signal
    */
-  views(inputs, exact, signal) {
+  frame(inputs, exact, signal) {
     const answer = this.#turn.then(async () => {
       signal.throwIfAborted();
       clearTimeout(this.#timer);
       this.#port ??= this.#open(this.#stop.signal);
-      const views = await this.#port
+      const frame = await this.#port
         .then((port) => this.#ask(port, inputs, exact))
         .catch(() => null);
-      if (views) this.#timer = setTimeout(() => this.release(), RELEASE_MS);
+      if (frame) this.#timer = setTimeout(() => this.release(), RELEASE_MS);
       else this.release();
-      return views;
+      return frame;
     });
     this.#turn = answer.catch(() => {});
     return answer;
@@ -59,7 +59,7 @@ export class VideoCopy {
    * @param {chrome.runtime.Port} port
    * @param {Size[]} inputs
    * @param {boolean} exact
-   * @returns {Promise<Bytes[] | null>}
+   * @returns {Promise<Bytes | null>}
    */
   #ask(port, inputs, exact) {
     const { currentTime, duration, playbackRate, readyState } = this.#original;
@@ -83,7 +83,7 @@ export class VideoCopy {
     const onRequest = (port) => port.name === name && feed(port, url, signal);
     chrome.runtime.onConnect.addListener(onRequest);
     const port = chrome.runtime.connect({ name });
-    port.onMessage.addListener((views) => this.#onAnswer(views));
+    port.onMessage.addListener((frame) => this.#onAnswer(frame));
     port.onDisconnect.addListener(() => {
       void chrome.runtime.lastError;
       if (!signal.aborted) this.release();

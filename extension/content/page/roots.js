@@ -5,7 +5,7 @@ import { WeakList } from "../weak-list.js";
 // Only this extension's scripts can see a property that they put on a node.
 const HAS_SCRIPT = Symbol.for("edgeveil.has-script");
 const FRAMES = "iframe, frame";
-/** Past this many changes at once, one search of their root is quicker than one for each. */
+/** Past this many changes at once, one search of what holds them all is quicker than one for each. */
 const MANY_CHANGES = 100;
 
 /**
@@ -88,18 +88,19 @@ export class Roots {
         }
       }
     }
+    // document.open() drops every listener.
     for (const parent of parents) {
-      // document.open() drops every listener.
       if (parent.nodeType === Node.DOCUMENT_NODE) parent.addEventListener(ANNOUNCED, this, true);
-      const root = many && /** @type {Root} */ (parent.getRootNode());
-      if (root && this.#watched.has(root)) added.add(root);
+    }
+    for (const [root, holder] of many ? holdersOf(parents) : []) {
+      if (this.#watched.has(root)) added.add(holder);
     }
     for (const top of added) {
       // The parser reports each element, and its parent's search has found it.
       if (added.has(/** @type {Element} */ (top.parentNode)) || !this.#isOurs(top)) continue;
       this.#find(top);
-      if (parsing || this.#hasSilentRoots || top.ownerDocument !== document)
-        this.#searchForRoots(top);
+      const isHooked = (top.ownerDocument ?? top) === document;
+      if (parsing || this.#hasSilentRoots || !isHooked) this.#searchForRoots(top);
     }
     for (const element of changed) if (element.matches(this.#selector)) this.#found(element);
     if (parsing) this.#checkOpenElements();
@@ -194,6 +195,22 @@ export class Roots {
     this.#watch(root);
     if (this.#hasSilentRoots) this.#searchForRoots(root);
   }
+}
+
+/**
+ * For each root, the lowest node that holds all of these that are in it.
+ * @param {Iterable<Node>} nodes
+ */
+function holdersOf(nodes) {
+  /** @type {Map<Node, Element | Root>} */
+  const holders = new Map();
+  for (const node of nodes) {
+    const root = node.getRootNode();
+    let holder = holders.get(root) ?? node;
+    while (!holder.contains(node)) holder = holder.parentNode ?? root;
+    holders.set(root, /** @type {Element | Root} */ (holder));
+  }
+  return holders;
 }
 
 const POSSIBLE_HOSTS =

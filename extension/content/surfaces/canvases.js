@@ -1,6 +1,6 @@
 import { intersection, wholeOf } from "../boxes.js";
 import { isBlank } from "../capture/bmp.js";
-import { viewsOf } from "../capture/pixels.js";
+import { bmpOf } from "../capture/pixels.js";
 import { CANVAS_ANSWER, CANVAS_DRAWN, CANVAS_QUESTION } from "../events.js";
 import { Sampler } from "../schedule/sampler.js";
 import {
@@ -57,9 +57,9 @@ export function canvasSurface({ queue, pictures, server, cover, signal }) {
     do snapshot = await drawing.snapshot;
     while (snapshot && !snapshot.width); // It was replaced meanwhile.
     const source = snapshot ?? canvas;
-    const views = viewsOf(source, source, inputs);
-    if (!views) return judgeByFiles(canvas, signal);
-    if (views.every(isBlank)) {
+    const whole = bmpOf(source, source, inputs);
+    if (!whole) return judgeByFiles(canvas, signal);
+    if (isBlank(whole)) {
       // Firefox stops giving a worker's pixels some time after they were drawn.
       const mayBeWiped = unannounced || (drawing.snapshot && drawing.drawnAt[1] < 0);
       const known = queue.verdictOf(canvas);
@@ -67,8 +67,8 @@ export function canvasSurface({ queue, pictures, server, cover, signal }) {
     }
     const moving = queue.isShown(canvas) && drawing.drawnAt[0] > performance.now() - STILL_MS;
     const boxes = partsOf(canvas).slice(0, MAX_PARTS[moving ? "moving" : "still"]);
-    const parts = boxes.map((box) => viewsOf(source, source, inputs, box) ?? []);
-    const all = [views, ...parts.filter((part) => !part.every(isBlank))];
+    const parts = boxes.map((box) => bmpOf(source, source, inputs, box));
+    const all = [whole, ...parts.flatMap((part) => (part && !isBlank(part) ? [part] : []))];
     return worstOf(await Promise.all(all.map((one) => server.judge(one, signal))));
   }
 

@@ -1,6 +1,6 @@
 import { cachedFile } from "../capture/files.js";
 import { hasSrcset, isSvgAddress } from "../capture/formats.js";
-import { viewsOf } from "../capture/pixels.js";
+import { bmpOf } from "../capture/pixels.js";
 import { flushStyle } from "../page/flush.js";
 import { Sampler } from "../schedule/sampler.js";
 import { ABSENT, NO_SERVER, PASSED, PENDING, PROTECTED } from "../verdicts.js";
@@ -112,8 +112,8 @@ export function imageSurface({ queue, pictures, server, cover, signal }) {
       const inputs = await server.inputs(signal);
       if (!inputs) return NO_SERVER;
       const size = { width: image.naturalWidth, height: image.naturalHeight };
-      const views = viewsOf(image, size, inputs);
-      return views ? server.judge(views, signal) : PROTECTED;
+      const bmp = bmpOf(image, size, inputs);
+      return bmp ? server.judge(bmp, signal) : PROTECTED;
     });
     if (examined.get(image) === address) sampler.moved();
   }

@@ -1,6 +1,6 @@
 import { IN_FIREFOX } from "../../shared/browser.js";
-import { isBlank } from "../capture/bmp.js";
-import { viewsOfVideo } from "../capture/pixels.js";
+import { isBlank, isTransparent } from "../capture/bmp.js";
+import { bmpOfVideo } from "../capture/pixels.js";
 import { VideoCopy } from "../capture/video-copy.js";
 import { MEDIA_MOVED } from "../events.js";
 import { isPictureInPicture } from "../schedule/queue.js";
@@ -112,22 +112,22 @@ export function videoSurface({ queue, pictures, server, signal }) {
       return (player.vouched && queue.verdictOf(video)) || ABSENT;
     }
     const time = video.currentTime;
-    let views = player.copy ? null : await viewsOfVideo(video, inputs);
-    const withheld = !views || player.emptyReads >= MAX_EMPTY_READS;
+    let frame = player.copy ? null : await bmpOfVideo(video, inputs);
+    const withheld = !frame || player.emptyReads >= MAX_EMPTY_READS;
     if (withheld && !IN_FIREFOX && /^https?:/.test(video.currentSrc)) {
       player.copy ??= new VideoCopy(video);
-      views = await player.copy.views(inputs, !queue.isShown(video), signal);
+      frame = await player.copy.frame(inputs, !queue.isShown(video), signal);
     }
-    if (!views) return PROTECTED;
+    if (!frame) return PROTECTED;
     // A frame that has not been handed over yet reads as transparent.
-    if (views.length > 1 && views.every(isBlank)) {
+    if (isTransparent(frame)) {
       // Chromium hands over none while the poster shows.
       if (video.poster && !awaitsFrames(video)) return ABSENT;
       if (++player.emptyReads > MAX_EMPTY_READS) return PROTECTED;
       player.sampler.moved();
       return PENDING;
     }
-    const verdict = views.every(isBlank) ? PASSED : await server.judge(views, signal);
+    const verdict = isBlank(frame) ? PASSED : await server.judge(frame, signal);
     player.timeline.note(time, verdict);
     return verdict;
   }

@@ -2533,6 +2533,12 @@
     #beingJudged = /* @__PURE__ */ new WeakSet();
     #forWatched;
     #forHidden;
+    /** An element can appear without any mutation or event, as when its frame does. */
+    #unrendered = new ResizeObserver((entries) => {
+      const appeared = entries.filter(({ target }) => target.checkVisibility());
+      for (const { target } of appeared) this.#unrendered.unobserve(target);
+      if (appeared.length) this.#searchSoon();
+    });
     /** @type {Generator<void> | null} */
     #search = null;
     #searchIsDue = false;
@@ -2549,6 +2555,7 @@
       this.#backgrounds = backgrounds;
       this.#forWatched = new Restyles((scopes) => this.checkWatched(scopes), parts.signal);
       this.#forHidden = new Restyles(() => this.#searchSoon(), parts.signal);
+      parts.signal.addEventListener("abort", () => this.#unrendered.disconnect());
       const searchNow = () => [...this.#searchAll()];
       window.addEventListener("beforeprint", searchNow, { signal: parts.signal });
     }
@@ -2677,7 +2684,7 @@
         if (!root.isConnected) continue;
         const matched = [];
         for (const rule of rules) {
-          const [element] = subjectsOf(rule.selector, root);
+          const element = this.#firstRendered(subjectsOf(rule.selector, root));
           if (element && isCoverable(rule)) matched.push(rule);
           else if (element) this.#judgeWhole(rule, element, root);
           yield;
@@ -2692,6 +2699,18 @@
           yield;
         }
       }
+    }
+    /**
+     * A browser loads no picture for a closed menu or the like, so its rule could never settle.
+     * @param {Element[]} elements
+     */
+    #firstRendered(elements) {
+      if (elements.length) flushStyle();
+      const rendered = elements.find(
+        (one) => one.checkVisibility() || getComputedStyle(one).display === "contents"
+      );
+      if (!rendered && elements.length) this.#unrendered.observe(elements[0]);
+      return rendered;
     }
     /**
      * For a scroll bar, a part of a control and the like, which stay hidden unless the rule settles.

@@ -1,3 +1,4 @@
+import { flushStyle } from "../../page/flush.js";
 import { Restyles } from "../../page/restyles.js";
 import { WeakList } from "../../weak-list.js";
 import { HIDING_BACKGROUND } from "./rules.js";
@@ -25,7 +26,7 @@ const RETRY_MS = 3000;
  *
  * 1. Hidden: a rule of ours with the same selector hides whatever it paints. The browser applies
  *    that by itself, so its elements are searched for only in idle time.
- * 2. Watched, once it has one: its elements are found before each paint, and covered one by one.
+ * 2. Watched, once one is rendered: its elements are found before each paint, and covered one by one.
  * 3. Settled, once its pictures have passed: it costs nothing more.
  */
 export class RuleMatcher {
@@ -41,6 +42,12 @@ export class RuleMatcher {
   #beingJudged = new WeakSet();
   #forWatched;
   #forHidden;
+  /** An element can appear without any mutation or event, as when its frame does. */
+  #unrendered = new ResizeObserver((entries) => {
+    const appeared = entries.filter(({ target }) => target.checkVisibility());
+    for (const { target } of appeared) this.#unrendered.unobserve(target);
+    if (appeared.length) this.#searchSoon();
+  });
   /** @type {Generator<void> | null} */
   #search = null;
   #searchIsDue = false;
@@ -58,6 +65,7 @@ export class RuleMatcher {
     this.#backgrounds = backgrounds;
     this.#forWatched = new Restyles((scopes) => this.checkWatched(scopes), parts.signal);
     this.#forHidden = new Restyles(() => this.#searchSoon(), parts.signal);
+    parts.signal.addEventListener("abort", () => this.#unrendered.disconnect());
     const searchNow = () => [...this.#searchAll()];
     window.addEventListener("beforeprint", searchNow, { signal: parts.signal });
   }
@@ -200,7 +208,7 @@ export class RuleMatcher {
       if (!root.isConnected) continue;
       const matched = [];
       for (const rule of rules) {
-        const [element] = subjectsOf(rule.selector, root);
+        const element = this.#firstRendered(subjectsOf(rule.selector, root));
         if (element && isCoverable(rule)) matched.push(rule);
         else if (element) this.#judgeWhole(rule, element, root);
         yield;
@@ -216,6 +224,19 @@ export class RuleMatcher {
         yield;
       }
     }
+  }
+
+  /**
+   * A browser loads no picture for a closed menu or the like, so its rule could never settle.
+   * @param {Element[]} elements
+   */
+  #firstRendered(elements) {
+    if (elements.length) flushStyle();
+    const rendered = elements.find(
+      (one) => one.checkVisibility() || getComputedStyle(one).display === "contents",
+    );
+    if (!rendered && elements.length) this.#unrendered.observe(elements[0]);
+    return rendered;
   }
 
   /**

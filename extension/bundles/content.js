@@ -11,6 +11,9 @@
   var ANIMATED = /^GIF8|^.PNG.*acTL|^RIFF.{4}WEBPVP8X.*ANIM|^.{4}ftyp.{0,32}avis|^\xff\n|^.{4}JXL /s;
   var STILL_BYTES = { "image/png": 3.1, "image/gif": 1, "image/webp": 0.5, "image/avif": 0.25 };
   var isSvgAddress = (url) => /^data:image\/svg|^(?!data:).*\.svgz?\b/i.test(url);
+  var isRasterAddress = (url) => /^data:image\/(?!svg)|^(?!data:)[^?#]*\.(a?png|p?jpe?g|pjp|jfif|jpe|gif|webp|avif|jxl|bmp|ico|cur|xbm)([?#]|$)/i.test(
+    url
+  );
   function isAnimated(bytes) {
     if (bytes[0] === 255 && bytes[1] === 216) return false;
     return ANIMATED.test(new TextDecoder("latin1").decode(bytes.subarray(0, HEAD_BYTES)));
@@ -361,6 +364,10 @@
         return;
       }
       const fill = reason ? fillFor(element, reason) : this.#standIns.get(element);
+      if (!fill && isHiddenByDefault(element)) {
+        this.#guard.set(element, "picture", []);
+        return;
+      }
       const ways = [{ style: { ...HIDDEN, ...fill }, expected: OUT_OF_BOX }];
       if (reason || isSvgAddress(Reflect.get(element, "currentSrc") ?? "")) {
         ways.push({ style: { ...HIDDEN, ...BLANK.style } });
@@ -382,6 +389,15 @@
       return [16, 32, 64, 128, 256].find((radius) => radius >= length / 10);
     }
   };
+  function isHiddenByDefault(element) {
+    const image = (
+      /** @type {HTMLImageElement} */
+      element
+    );
+    if (element.localName !== "img" || hasSrcset(image) || !isRasterAddress(image.src)) return false;
+    const { currentSrc } = image;
+    return (!currentSrc || currentSrc === image.src) && !image.closest("object");
+  }
   var notice;
   function fillFor(element, reason) {
     const backgroundColor = element.localName === "canvas" ? "#76767699" : "#767676";
@@ -677,7 +693,7 @@
      * @param {string} url
      * @param {Box} [crop]
      */
-    expect(url, crop) {
+    #expect(url, crop) {
       const { findings } = this.#entry(url);
       return (finding) => {
         const lasts = isDecided(finding) && finding.caching !== "none" && !finding.endless;
@@ -687,19 +703,20 @@
       };
     }
     /**
-     * Many elements share a sprite sheet, and wait for the first one's verdict.
+     * Many elements share a sprite sheet or an avatar, and wait for the first one's verdict.
      * @param {string} url
      * @param {{crop?: Box, signal: AbortSignal}} request
      * @param {() => Promise<Finding>} judge
+     * @param {(known: Finding) => boolean} suffices
      */
-    async once(url, { crop, signal: signal2 }, judge) {
+    async once(url, { crop, signal: signal2 }, judge, suffices) {
       const key = cropKey(crop);
       await this.#entry(url).underWay.get(key);
       signal2.throwIfAborted();
       const known = this.recall(url, crop);
-      if (known?.size) return known;
+      if (known && suffices(known)) return known;
       const { underWay } = this.#entry(url);
-      const keep = this.expect(url, crop);
+      const keep = this.#expect(url, crop);
       const answer = judge().then(keep);
       underWay.set(
         key,
@@ -891,7 +908,8 @@
     async address(url, request) {
       await this.#server.allowed;
       if (this.#forbidden.has(url.split("#")[0])) return ABSENT;
-      return this.memory.once(url, request, () => this.#address(url, request));
+      const judge = () => this.#address(url, request);
+      return this.memory.once(url, request, judge, ({ size }) => Boolean(size));
     }
     /**
      * A loaded `<img>`.
@@ -899,10 +917,13 @@
      * @param {Request} request
      * @returns {Promise<Finding>}
      */
-    async image(image, request) {
+    image(image, request) {
       const url = image.currentSrc;
-      const keep = this.memory.expect(url);
-      return keep({ ...await this.#image(image, request), size: void 0 });
+      const judge = async () => {
+        const finding = image.currentSrc === url ? await this.#image(image, request) : PENDING;
+        return image.complete && image.currentSrc === url ? finding : PENDING;
+      };
+      return this.memory.once(url, request, judge, ({ caching }) => caching === "promised");
     }
     /**
      * @param {string} url
@@ -1074,6 +1095,11 @@
     @supports (object-view-box: none) {
       :is(img, video, canvas, object, embed, input[type="image" i]) {
         object-view-box: xywh(var(--edgeveil-shift) 0 100% 100%) !important;
+      }
+
+      /* A drawing without a size has no view box, and may be named as a photo is. */
+      img {
+        object-position: 0 var(--edgeveil-shift);
       }
 
       image {
@@ -1295,18 +1321,20 @@
       const parsing = document.readyState === "loading";
       const many = mutations.length > MANY_CHANGES && !parsing && !this.#hasSilentRoots;
       const parents = /* @__PURE__ */ new Set();
+      let last;
       for (const mutation of mutations) {
         const { target } = mutation;
+        if (last?.contains(target) && !mutation.attributeName) continue;
         if (mutation.attributeName) changed.add(
           /** @type {Element} */
           target
         );
         else if (parents.add(target) && !many) {
           for (const node of mutation.addedNodes) {
-            if (node.nodeType === Node.ELEMENT_NODE) added.add(
-              /** @type {Element} */
-              node
-            );
+            if (node.nodeType !== Node.ELEMENT_NODE) continue;
+            last = /** @type {Element} */
+            node;
+            added.add(last);
           }
         }
       }
@@ -2899,7 +2927,9 @@
       for (const { textContent } of root.isConnected ? [] : root.querySelectorAll("style")) {
         if (this.reader.mayPaint(textContent)) sheets.push(this.#parse(textContent));
       }
-      const readings = sheets.map((sheet) => this.#readSheet(sheet, sheet.href ?? root.baseURI));
+      const readings = sheets.map(
+        (sheet) => this.#readings.get(sheet) ?? this.#readSheet(sheet, sheet.href ?? root.baseURI)
+      );
       return joined([{ rules: this.#inlineRules }, ...readings]);
     }
     /**
@@ -3169,12 +3199,11 @@
 
   // extension/content/surfaces/linked.js
   var SOURCES2 = /^(href|src|data|type)$/;
-  var RASTER_NAME = /\.(a?png|p?jpe?g|pjp|jfif|jpe|gif|webp|avif|jxl|bmp|ico|cur|xbm)$/i;
   function isDrawnInPlace(element, url) {
     if (!element.matches("object, embed")) return element.matches('image, [type="image" i]');
     if (IN_FIREFOX) return false;
     const type = element.getAttribute("type") || (url.protocol === "data:" ? url.pathname : "");
-    return type ? /^\s*image\/(?!svg)/i.test(type) : RASTER_NAME.test(url.pathname);
+    return type ? /^\s*image\/(?!svg)/i.test(type) : isRasterAddress(url.href);
   }
   function linkedSurface({ queue, pictures, signal: signal2 }) {
     const observer = new MutationObserver((mutations) => {

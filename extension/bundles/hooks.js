@@ -31,8 +31,11 @@
     announce(root instanceof ShadowRoot ? root.host : root, NEWS.root);
   }
   function announceSoon(root) {
-    if (!due.size) queueMicrotask(() => due.forEach(announceRoot));
+    if (!due.size) afterMicrotasks(3, () => due.forEach(announceRoot));
     due.add(root);
+  }
+  function afterMicrotasks(count, callback) {
+    queueMicrotask(count > 1 ? () => afterMicrotasks(count - 1, callback) : callback);
   }
 
   // extension/content/hooks/hook.js

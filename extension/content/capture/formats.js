@@ -10,6 +10,12 @@ const STILL_BYTES = { "image/png": 3.1, "image/gif": 1, "image/webp": 0.5, "imag
 /** @param {string} url */
 export const isSvgAddress = (url) => /^data:image\/svg|^(?!data:).*\.svgz?\b/i.test(url);
 
+/** @param {string} url */
+export const isRasterAddress = (url) =>
+  /^data:image\/(?!svg)|^(?!data:)[^?#]*\.(a?png|p?jpe?g|pjp|jfif|jpe|gif|webp|avif|jxl|bmp|ico|cur|xbm)([?#]|$)/i.test(
+    url,
+  );
+
 /** @param {Bytes} bytes */
 export function isAnimated(bytes) {
   if (bytes[0] === 0xff && bytes[1] === 0xd8) return false; // JPEG

@@ -42,7 +42,7 @@ export class Memory {
    * @param {string} url
    * @param {Box} [crop]
    */
-  expect(url, crop) {
+  #expect(url, crop) {
     const { findings } = this.#entry(url);
     return (/** @type {Finding} */ finding) => {
       const lasts = isDecided(finding) && finding.caching !== "none" && !finding.endless;
@@ -53,19 +53,20 @@ export class Memory {
   }
 
   /**
-   * Many elements share a sprite sheet, and wait for the first one's verdict.
+   * Many elements share a sprite sheet or an avatar, and wait for the first one's verdict.
    * @param {string} url
    * @param {{crop?: Box, signal: AbortSignal}} request
    * @param {() => Promise<Finding>} judge
+   * @param {(known: Finding) => boolean} suffices
    */
-  async once(url, { crop, signal }, judge) {
+  async once(url, { crop, signal }, judge, suffices) {
     const key = cropKey(crop);
     await this.#entry(url).underWay.get(key);
     signal.throwIfAborted();
     const known = this.recall(url, crop);
-    if (known?.size) return known;
+    if (known && suffices(known)) return known;
     const { underWay } = this.#entry(url);
-    const keep = this.expect(url, crop);
+    const keep = this.#expect(url, crop);
     const answer = judge().then(keep);
     underWay.set(
       key,

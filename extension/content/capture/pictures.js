@@ -1,5 +1,13 @@
 import { IN_FIREFOX } from "../../shared/browser.js";
-import { ABSENT, isDecided, isIconSize, NO_SERVER, PASSED, UNREADABLE } from "../verdicts.js";
+import {
+  ABSENT,
+  isDecided,
+  isIconSize,
+  NO_SERVER,
+  PASSED,
+  PENDING,
+  UNREADABLE,
+} from "../verdicts.js";
 import { cachedFile, isOwn, MAX_FILE_BYTES, responseTo, sameFile } from "./files.js";
 import { HEAD_BYTES, isAnimated, seemsAnimated, sizeOfImage } from "./formats.js";
 import { Memory } from "./memory.js";
@@ -55,7 +63,8 @@ export class Pictures {
   async address(url, request) {
     await this.#server.allowed;
     if (this.#forbidden.has(url.split("#")[0])) return ABSENT;
-    return this.memory.once(url, request, () => this.#address(url, request));
+    const judge = () => this.#address(url, request);
+    return this.memory.once(url, request, judge, ({ size }) => Boolean(size));
   }
 
   /**
@@ -64,10 +73,14 @@ export class Pictures {
    * @param {Request} request
    * @returns {Promise<Finding>}
    */
-  async image(image, request) {
+  image(image, request) {
     const url = image.currentSrc;
-    const keep = this.memory.expect(url);
-    return keep({ ...(await this.#image(image, request)), size: undefined });
+    const judge = async () => {
+      // The page may have given it another picture meanwhile.
+      const finding = image.currentSrc === url ? await this.#image(image, request) : PENDING;
+      return image.complete && image.currentSrc === url ? finding : PENDING;
+    };
+    return this.memory.once(url, request, judge, ({ caching }) => caching === "promised");
   }
 
   /**

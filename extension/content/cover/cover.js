@@ -1,5 +1,5 @@
 import { text } from "../../shared/text.js";
-import { isSvgAddress } from "../capture/formats.js";
+import { hasSrcset, isRasterAddress, isSvgAddress } from "../capture/formats.js";
 import { ICON_PX } from "../verdicts.js";
 import { BLANK } from "./guard.js";
 
@@ -100,6 +100,10 @@ export class Cover {
       return;
     }
     const fill = reason ? fillFor(element, reason) : this.#standIns.get(element);
+    if (!fill && isHiddenByDefault(element)) {
+      this.#guard.set(element, "picture", []);
+      return;
+    }
     /** @type {Way[]} */
     const ways = [{ style: { ...HIDDEN, ...fill }, expected: OUT_OF_BOX }];
     // Checking takes time, and cover.css holds whatever the page says, except for some drawings.
@@ -124,6 +128,18 @@ export class Cover {
     if (!length || !this.#mayBlur() || element.localName === "video") return null;
     return [16, 32, 64, 128, 256].find((radius) => radius >= length / 10);
   }
+}
+
+/**
+ * Whether cover.css is sure to hide it. Most pictures then need no style until they are judged.
+ * @param {Element} element
+ */
+function isHiddenByDefault(element) {
+  const image = /** @type {HTMLImageElement} */ (element);
+  if (element.localName !== "img" || hasSrcset(image) || !isRasterAddress(image.src)) return false;
+  // Until the new one has loaded, it shows its old picture. Fallback content inherits being shown.
+  const { currentSrc } = image;
+  return (!currentSrc || currentSrc === image.src) && !image.closest("object");
 }
 
 /** @type {Style | undefined} */

@@ -33,6 +33,15 @@ function announceRoot(root) {
  * @param {Root} root
  */
 export function announceSoon(root) {
-  if (!due.size) queueMicrotask(() => due.forEach(announceRoot));
+  if (!due.size) afterMicrotasks(3, () => due.forEach(announceRoot));
   due.add(root);
+}
+
+/**
+ * A component fills its root a few microtasks later. One search then costs less than mutations.
+ * @param {number} count
+ * @param {() => void} callback
+ */
+function afterMicrotasks(count, callback) {
+  queueMicrotask(count > 1 ? () => afterMicrotasks(count - 1, callback) : callback);
 }

@@ -79,12 +79,18 @@ export class Roots {
     const many = mutations.length > MANY_CHANGES && !parsing && !this.#hasSilentRoots;
     /** @type {Set<Node>} */
     const parents = new Set();
+    /** @type {Element | undefined} */
+    let last;
     for (const mutation of mutations) {
       const { target } = mutation;
+      // The parser reports each node, and the search of the outermost will find it.
+      if (last?.contains(target) && !mutation.attributeName) continue;
       if (mutation.attributeName) changed.add(/** @type {Element} */ (target));
       else if (parents.add(target) && !many) {
         for (const node of mutation.addedNodes) {
-          if (node.nodeType === Node.ELEMENT_NODE) added.add(/** @type {Element} */ (node));
+          if (node.nodeType !== Node.ELEMENT_NODE) continue;
+          last = /** @type {Element} */ (node);
+          added.add(last);
         }
       }
     }
@@ -96,7 +102,6 @@ export class Roots {
       if (this.#watched.has(root)) added.add(holder);
     }
     for (const top of added) {
-      // The parser reports each element, and its parent's search has found it.
       if (added.has(/** @type {Element} */ (top.parentNode)) || !this.#isOurs(top)) continue;
       this.#find(top);
       const isHooked = (top.ownerDocument ?? top) === document;

@@ -1,8 +1,8 @@
 import { IN_FIREFOX } from "../../shared/browser.js";
+import { isRasterAddress } from "../capture/formats.js";
 import { PASSED } from "../verdicts.js";
 
 const SOURCES = /^(href|src|data|type)$/;
-const RASTER_NAME = /\.(a?png|p?jpe?g|pjp|jfif|jpe|gif|webp|avif|jxl|bmp|ico|cur|xbm)$/i;
 
 /**
  * Chromium draws these itself. Anything else gets a frame, and that a script of its own.
@@ -13,7 +13,7 @@ function isDrawnInPlace(element, url) {
   if (!element.matches("object, embed")) return element.matches('image, [type="image" i]');
   if (IN_FIREFOX) return false;
   const type = element.getAttribute("type") || (url.protocol === "data:" ? url.pathname : "");
-  return type ? /^\s*image\/(?!svg)/i.test(type) : RASTER_NAME.test(url.pathname);
+  return type ? /^\s*image\/(?!svg)/i.test(type) : isRasterAddress(url.href);
 }
 
 /**

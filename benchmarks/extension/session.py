@@ -20,6 +20,7 @@ _MOST_AVATARS = 500
 
 @dataclass(frozen=True)
 class Session:
+    server: str
     site: Site
     plain: Browser
     filtered: Browser
@@ -71,4 +72,4 @@ def start(photos: list[Path]) -> Iterator[Session]:
         filtered = stack.enter_context(bare_chromium(folder / "with", EXTENSION_FOLDER))
         control = control_tab(filtered)
         control.evaluate(CHANGE_SETTINGS, {"address": address})
-        yield Session(site, plain, filtered, control)
+        yield Session(address, site, plain, filtered, control)

@@ -3,6 +3,7 @@
 import time
 from itertools import count
 from statistics import median
+from urllib.request import urlopen
 
 from benchmarks.extension.bare_chromium import Browser, Tab
 from benchmarks.extension.session import Session
@@ -11,6 +12,7 @@ from harness.measures import print_table
 from harness.site import page
 
 PHOTOS, ON_SCREEN, AVATARS = 200, 20, 100
+_BATCH = 32
 _turns = count()
 
 # It looks at one picture at a time, since looking at all would slow what it measures.
@@ -71,6 +73,22 @@ def _quiet_tab(browser: Browser) -> Tab:
     return tab
 
 
+def _server_alone(session: Session, kind: str, wanted: int) -> float:
+    """Milliseconds for as many of these files in large batches, while the browser is idle."""
+    first, files = next(_turns) * PHOTOS, []
+    for number in range(first, first + wanted):
+        with urlopen(f"{session.site.url}/{kind}?{number}") as response:
+            files.append(response.read())
+    time.sleep(1)
+    start = time.perf_counter()
+    for at in range(0, wanted, _BATCH):
+        batch = files[at : at + _BATCH]
+        lengths = ",".join(str(len(file)) for file in batch)
+        with urlopen(f"{session.server}/v1/batch?lengths={lengths}", b"".join(batch)) as response:
+            response.read()
+    return 1000 * (time.perf_counter() - start)
+
+
 def first_screen(session: Session, rounds: int) -> None:
     def milliseconds(host: str, loading: str, kind: str, wanted: int) -> float:
         session.forget_verdicts(next(_turns))
@@ -90,8 +108,10 @@ def first_screen(session: Session, rounds: int) -> None:
     for name, how in pages.items():
         hosts = ["127.0.0.1", "far.test"]
         times = [[milliseconds(host, *how) for _ in range(rounds)] for host in hosts]
+        times.append([_server_alone(session, *how[1:]) for _ in range(rounds)])
         rows.append([name, *(f"{median(one):.0f}" for one in times)])
-    print_table(["From the last load, median ms", "Its own", "Another site's"], rows)
+    columns = ["Its own", "Another site's", "The server alone"]
+    print_table(["From the last load, median ms", *columns], rows)
 
 
 def first_paint(session: Session, rounds: int) -> None:

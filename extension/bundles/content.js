@@ -414,14 +414,11 @@
   }
 
   // extension/content/cover/styles.js
-  var MAX_EFFECTS = 20;
   var Styles = class {
     /** @type {WeakMap<Element, Map<string, {animation: Animation, text: string}>>} */
     #applied = /* @__PURE__ */ new WeakMap();
     /** @type {WeakList<Element>} */
     #elements = new WeakList();
-    /** @type {Map<string, KeyframeEffect>} */
-    #effects = /* @__PURE__ */ new Map();
     #signal;
     /** @param {AbortSignal} signal Takes them all away. */
     constructor(signal2) {
@@ -444,26 +441,18 @@
       if (this.#signal.aborted || text2 === (applied.get(name)?.text ?? null)) return;
       applied.get(name)?.animation.cancel();
       applied.delete(name);
-      if (!style || !text2) return;
+      if (!style) return;
       const pseudoElement = name.match(/::.*/)?.[0];
-      const effect = new KeyframeEffect(this.#effectFor(style, text2));
-      effect.target = element;
-      if (pseudoElement) effect.pseudoElement = pseudoElement;
+      const timing = (
+        /** @type {const} */
+        { duration: 1, fill: "both", pseudoElement }
+      );
+      const effect = new KeyframeEffect(element, [style, style], timing);
       const animation = new Animation(effect, element.ownerDocument.timeline);
       animation.id = ANIMATION_ID;
       animation.currentTime = 0;
       this.#applied.set(element, applied.set(name, { animation, text: text2 }));
       this.#elements.add(element);
-    }
-    /**
-     * Copying an effect is much quicker than parsing one, and most pictures have the same few.
-     * @param {Style} style
-     * @param {string} text
-     */
-    #effectFor(style, text2) {
-      if (this.#effects.size > MAX_EFFECTS) this.#effects.clear();
-      const make = () => new KeyframeEffect(null, [style, style], { duration: 1, fill: "both" });
-      return this.#effects.getOrInsertComputed(text2, make);
     }
     /**
      * The newest animation wins, so this must follow one of the page's.

@@ -22,10 +22,8 @@ NEXT = f"""async (url) => {{
 }}"""
 
 
-def sides(usual):
-    """The longer side to which the photos are enlarged, if they are."""
-    marks = dict.fromkeys((None, 800, 1600, 4000), pytest.mark.thorough) | {usual: ()}
-    return pytest.mark.parametrize("side", [pytest.param(s, marks=m) for s, m in marks.items()])
+# The longer side to which the photos are enlarged, if they are.
+sides = pytest.mark.parametrize("side", [None, 800, 1600, 4000])
 
 
 @pytest.fixture(scope="module")
@@ -51,7 +49,8 @@ def check(known, reference):
     return check
 
 
-@sides(800)
+@pytest.mark.thorough
+@sides
 def test_pixels_in_chromium(check, relay, show, site, side):
     check(show(""), relay, site, side)
 
@@ -62,7 +61,7 @@ def test_files_in_chromium(check, relay, show, other_site):
 
 
 @pytest.mark.thorough
-@sides(None)
+@sides
 def test_pixels_in_firefox(check, firefox, firefox_tab, server, publish, site, side):
     with relaying(server) as relay:
         firefox.evaluate(CHANGE_SETTINGS, {"address": relay.url})

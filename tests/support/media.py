@@ -49,10 +49,11 @@ def video(*scenes, scale=1):
 
 def encode(container, stream, scenes, scale):
     """Each scene is a photo's name and a number of seconds."""
-    stream.width, stream.height, stream.bit_rate = WIDTH * scale, HEIGHT * scale, 0
-    stream.codec_context.colorspace = 6  # BT.601, which the conversion from RGB uses.
+    codec = stream.codec_context
+    codec.width, codec.height, codec.bit_rate = WIDTH * scale, HEIGHT * scale, 0
+    codec.colorspace = 6  # BT.601, which the conversion from RGB uses.
     for name, seconds in scenes:
-        image = photo(PHOTOS[name]).resize((stream.width, stream.height))
+        image = photo(PHOTOS[name]).resize((codec.width, codec.height))
         for _ in range(int(seconds * RATE)):
             container.mux(stream.encode(av.VideoFrame.from_image(image)))
     container.mux(stream.encode())
@@ -80,6 +81,7 @@ def routes_for(name):
     refused = Reply(b"", status=403)
     svg = f"""<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{HEIGHT}">
         <image href="{data_url(name)}"/></svg>"""
+    unsized = svg.replace(f'width="{WIDTH}" height="{HEIGHT}"', f'viewBox="0 0 {WIDTH} {HEIGHT}"')
     # One frame of the first photo, then this one for good.
     frames = {"save_all": True, "append_images": [image], "duration": [100, 60_000], "loop": 0}
     first = picture("first")
@@ -102,6 +104,8 @@ def routes_for(name):
         f"/no-referer/{name}.png": lambda r: refused if r.headers["Referer"] else unstored,
         f"/moved/{name}.png": Reply(b"", headers={"Location": f"/{name}.png?moved"}, status=302),
         f"/{name}.svg": Reply(svg.encode(), "image/svg+xml"),
+        f"/unsized/{name}": Reply(unsized.encode(), "image/svg+xml"),
+        f"/unsized/{name}.png": Reply(unsized.encode(), "image/svg+xml"),
         f"/{name}.gif": Reply(encoded(first, "GIF", **frames), "image/gif"),
         f"/{name}.apng": Reply(encoded(first, "PNG", **frames), "image/png"),
         f"/{name}.webp": Reply(encoded(first, "WEBP", lossless=True, **frames), "image/webp"),

@@ -216,6 +216,25 @@ PAGES = {
             object-position: 50% 51%; filter: brightness(1.01) } }</style>
             <img src=$x.png style='animation: $id 1s infinite'>""",
     },
+    "rarities": {
+        "a drawing without a size": "<img src=unsized/$x style='object-position: top'>",
+        "a drawing named as a photo": "<img src=unsized/$x.png>",
+        "an object's fallback": f"<object>{IMG}</object>",
+        "a transition of everything": "<img class=smooth src=$x.png>",
+        "a closed menu": (
+            "<style>#$id p { background: url($x.png?menu) }</style>"
+            f"<u hidden style='display: none'><p style='$box'></p></u>{FIRST}",
+            "const menu = it.nextSibling; menu.nextSibling.remove(); menu.style.display = 'block'",
+        ),
+        "first letter": """<style>#$id p::first-letter { float: left; font-size: 0;
+            padding: 64px 96px; background: url($x.png?letter) }</style><p>A</p>""",
+        "a part of a control": """<style>#$id input::file-selector-button { $box; border: 0;
+            color: #0000; background: url($x.png?button) }</style><input type=file>""",
+        "details": """<style>#$id ::details-content { $box; background: url($x.png?details) }
+            </style><details open><summary hidden style='display: none'></summary></details>""",
+        "before an element without a box": """<style>#$id p::before { content: '';
+            background: url($x.png?contents) }</style><p style='display: contents'></p>""",
+    },
     "elements": {
         "svg image": "<svg><image href=$x.png /></svg>",
         "xlink": "<svg><image xlink:href=$other/$x.png /></svg>",

@@ -1,8 +1,6 @@
 import { ANIMATION_ID } from "../events.js";
 import { WeakList } from "../weak-list.js";
 
-const MAX_EFFECTS = 20;
-
 /**
  * Gives single elements a style without touching the DOM: each is a paused animation. No editor
  * saves it, no copy of the element has it, and it starts no transition.
@@ -12,8 +10,6 @@ export class Styles {
   #applied = new WeakMap();
   /** @type {WeakList<Element>} */
   #elements = new WeakList();
-  /** @type {Map<string, KeyframeEffect>} */
-  #effects = new Map();
   #signal;
 
   /** @param {AbortSignal} signal Takes them all away. */
@@ -38,27 +34,15 @@ export class Styles {
     if (this.#signal.aborted || text === (applied.get(name)?.text ?? null)) return;
     applied.get(name)?.animation.cancel();
     applied.delete(name);
-    if (!style || !text) return;
+    if (!style) return;
     const pseudoElement = name.match(/::.*/)?.[0];
-    const effect = new KeyframeEffect(this.#effectFor(style, text));
-    effect.target = element;
-    if (pseudoElement) effect.pseudoElement = pseudoElement;
+    const timing = /** @type {const} */ ({ duration: 1, fill: "both", pseudoElement });
+    const effect = new KeyframeEffect(element, [style, style], timing);
     const animation = new Animation(effect, element.ownerDocument.timeline);
     animation.id = ANIMATION_ID;
     animation.currentTime = 0; // This pauses it.
     this.#applied.set(element, applied.set(name, { animation, text }));
     this.#elements.add(element);
-  }
-
-  /**
-   * Copying an effect is much quicker than parsing one, and most pictures have the same few.
-   * @param {Style} style
-   * @param {string} text
-   */
-  #effectFor(style, text) {
-    if (this.#effects.size > MAX_EFFECTS) this.#effects.clear();
-    const make = () => new KeyframeEffect(null, [style, style], { duration: 1, fill: "both" });
-    return this.#effects.getOrInsertComputed(text, make);
   }
 
   /**

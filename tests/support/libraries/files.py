@@ -42,8 +42,9 @@ def _stream(name, folder):
     with av.open(str(folder / "stream.m3u8"), "w", "hls", options=options) as container:
         # Not every build of a browser has H.264.
         stream = container.add_stream("libvpx-vp9", RATE, {"crf": "10", "cpu-used": "8", "g": "5"})
-        stream.width, stream.height, stream.bit_rate = 600, 400, 0
-        stream.codec_context.colorspace = 6  # BT.601, which the conversion from RGB uses.
+        codec = stream.codec_context
+        codec.width, codec.height, codec.bit_rate = 600, 400, 0
+        codec.colorspace = 6  # BT.601, which the conversion from RGB uses.
         for _ in range(RATE):
             container.mux(stream.encode(av.VideoFrame.from_image(resized(name))))
         container.mux(stream.encode())

@@ -2172,6 +2172,9 @@
     });
     /** @type {WeakList<Element>} Read while a rule of ours hid which cell they show. */
     #misread = new WeakList();
+    /** @type {WeakList<Element>} A rule overrides their inline picture, as lazy loaders arrange. */
+    #overridden = new WeakList();
+    #forOverridden;
     #parts;
     #reader;
     /** A verdict has come. */
@@ -2184,6 +2187,7 @@
     constructor(parts, reader) {
       this.#parts = parts;
       this.#reader = reader;
+      this.#forOverridden = new Restyles((scopes) => this.checkOverridden(scopes), parts.signal);
       this.queue = new Queue((element, verdict) => {
         this.#cover(element, verdict);
         parts.onVerdict(verdict);
@@ -2246,8 +2250,40 @@
         const layers = records[index].parts.flatMap((part) => part.layers);
         if (layers.some(({ size }) => size === "0px 0px")) this.#misread.add(element);
         else this.#misread.delete(element);
+        this.#awaitInline(element, records[index]);
         this.#judgeIfNew(element, records[index]);
       });
+    }
+    /** @param {Node[]} [scopes] */
+    checkOverridden(scopes) {
+      const present = [...this.#overridden].filter((element) => element.isConnected);
+      if (!this.#overridden.size) this.#forOverridden.pause();
+      const elements = present.filter((element) => isWithin(element, scopes));
+      this.visit(elements.map((element) => ({ element, pseudo: "" })));
+    }
+    /**
+     * An inline picture that is not painted now can come to be, with no change to its element.
+     * @param {Element} element
+     * @param {Painted} record
+     */
+    #awaitInline(element, { parts }) {
+      const { style } = (
+        /** @type {HTMLElement} */
+        element
+      );
+      const declared = addressesIn(
+        style?.backgroundImage || style?.background || "",
+        element.baseURI
+      );
+      this.#overridden.delete(element);
+      if (declared.every((url) => parts.some(({ urls }) => urls.includes(url)))) return;
+      this.#sizes.observe(element);
+      if (!element.isConnected) return;
+      this.#overridden.add(element);
+      this.#forOverridden.watch(
+        /** @type {Root} */
+        element.getRootNode()
+      );
     }
     /** For when rules of ours have ceased to hide elements. */
     onUnhidden() {
@@ -3018,6 +3054,7 @@
     let settling = 0;
     sheets.onEdited = () => {
       matcher.checkWatched();
+      backgrounds.checkOverridden();
       parts.guard.restyled();
     };
     backgrounds.onDecided = () => {

@@ -56,6 +56,7 @@ BODY = f"<body style=margin:0>{IMG}"
 CANVAS = f"<canvas width={WIDTH} height={HEIGHT}></canvas>"
 BACKED = "<p style='background: url(first.png)'></p>"
 BOX = f"display: block; margin: 0; width: {WIDTH}px; height: {HEIGHT}px"
+INLINE = "<p style='$box; background: url($x.png)'></p>"
 RULE = "<style>#$id > p { background: url(first.png) } $rule</style><p></p>"
 # It keeps its context: once Firefox has collected that, after 5 s, screenshots show no drawing.
 WORKER = """onmessage = ({ data: [canvas, bitmap] }) =>
@@ -234,6 +235,22 @@ PAGES = {
             </style><details open><summary hidden style='display: none'></summary></details>""",
         "before an element without a box": """<style>#$id p::before { content: '';
             background: url($x.png?contents) }</style><p style='display: contents'></p>""",
+    },
+    "late styles": {
+        "held back by a lazy loader": (
+            "<style>#$id .lazy > p { background: url(first.png) !important }</style>"
+            f"<u class=lazy>{INLINE}</u>",
+            "it.nextSibling.className = ''",
+        ),
+        "in a root that is off the page": (
+            FIRST,
+            f"it = document.createElement('p'); {attach('open', INLINE)};"
+            "await new Promise((go) => setTimeout(go, 99)); cell.prepend(it)",
+        ),
+        "given a slot": (
+            f"<span><template shadowrootmode=open>{FIRST}</template>{INLINE}</span>",
+            "it.shadowRoot.innerHTML = '<slot></slot>'",
+        ),
     },
     "elements": {
         "svg image": "<svg><image href=$x.png /></svg>",

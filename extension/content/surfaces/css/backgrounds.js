@@ -2,6 +2,7 @@ import { isSvgAddress } from "../../capture/formats.js";
 import { cropKey } from "../../capture/memory.js";
 import { waysToCover } from "../../cover/backgrounds.js";
 import { flushLayout, flushStyle } from "../../page/flush.js";
+import { isWithin, Restyles } from "../../page/restyles.js";
 import { Queue } from "../../schedule/queue.js";
 import { ABSENT, isDecided, PASSED, PENDING, UNREADABLE, worstOf } from "../../verdicts.js";
 import { WeakList } from "../../weak-list.js";
@@ -28,6 +29,9 @@ export class Backgrounds {
   });
   /** @type {WeakList<Element>} Read while a rule of ours hid which cell they show. */
   #misread = new WeakList();
+  /** @type {WeakList<Element>} A rule overrides their inline picture, as lazy loaders arrange. */
+  #overridden = new WeakList();
+  #forOverridden;
   #parts;
   #reader;
   /** A verdict has come. */
@@ -40,6 +44,7 @@ export class Backgrounds {
   constructor(parts, reader) {
     this.#parts = parts;
     this.#reader = reader;
+    this.#forOverridden = new Restyles((scopes) => this.checkOverridden(scopes), parts.signal);
     this.queue = new Queue((element, verdict) => {
       this.#cover(element, verdict);
       parts.onVerdict(verdict);
@@ -107,8 +112,37 @@ export class Backgrounds {
       const layers = records[index].parts.flatMap((part) => part.layers);
       if (layers.some(({ size }) => size === "0px 0px")) this.#misread.add(element);
       else this.#misread.delete(element);
+      this.#awaitInline(element, records[index]);
       this.#judgeIfNew(element, records[index]);
     });
+  }
+
+  /** @param {Node[]} [scopes] */
+  checkOverridden(scopes) {
+    const present = [...this.#overridden].filter((element) => element.isConnected);
+    if (!this.#overridden.size) this.#forOverridden.pause();
+    const elements = present.filter((element) => isWithin(element, scopes));
+    this.visit(elements.map((element) => ({ element, pseudo: "" })));
+  }
+
+  /**
+   * An inline picture that is not painted now can come to be, with no change to its element.
+   * @param {Element} element
+   * @param {Painted} record
+   */
+  #awaitInline(element, { parts }) {
+    const { style } = /** @type {HTMLElement} */ (element);
+    const declared = addressesIn(
+      style?.backgroundImage || style?.background || "",
+      element.baseURI,
+    );
+    this.#overridden.delete(element);
+    if (declared.every((url) => parts.some(({ urls }) => urls.includes(url)))) return;
+    // Off the page, or without a slot, it has no style until it gets a size.
+    this.#sizes.observe(element);
+    if (!element.isConnected) return;
+    this.#overridden.add(element);
+    this.#forOverridden.watch(/** @type {Root} */ (element.getRootNode()));
   }
 
   /** For when rules of ours have ceased to hide elements. */

@@ -23,6 +23,7 @@ export function cssSurfaces(parts) {
 
   sheets.onEdited = () => {
     matcher.checkWatched();
+    backgrounds.checkOverridden();
     parts.guard.restyled();
   };
   backgrounds.onDecided = () => {

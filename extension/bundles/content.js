@@ -957,6 +957,7 @@
       const uncached = shown?.caching === "none";
       const own = isOwn(shown?.url ?? url);
       const wanted = { url, shown, image };
+      const mustWait = uncached && element === image && !image.checkVisibility();
       const atHand = own && !uncached && !endless && !crop;
       const cached = await (request.kept ?? (atHand ? cachedFile(url, signal2) : null));
       if (cached && mayStandIn(cached, size)) {
@@ -966,6 +967,7 @@
       const withheld = !IN_FIREFOX && !own && image.crossOrigin === null;
       const bmp = withheld ? null : bmpOf(image, crop ? naturalSize(image) : size, inputs, crop);
       if (!bmp) {
+        if (mustWait) return ABSENT;
         if (uncached && isPuzzle(element, url)) return { ...PASSED, caching: "none" };
         const file2 = endless ? null : await sameFile(wanted, MAX_FILE_BYTES, signal2);
         return file2?.whole ? this.#file(file2, request) : UNREADABLE;
@@ -975,7 +977,9 @@
       if (endless) return { ...verdict, endless };
       if (verdict.outcome !== "passed" || crop) return verdict;
       if (shown?.type === "image/jpeg") return verdict;
-      if (uncached && (!seemsAnimated(shown, size) || isPuzzle(element, url))) return verdict;
+      if (uncached && !seemsAnimated(shown, size)) return verdict;
+      if (mustWait) return ABSENT;
+      if (uncached && isPuzzle(element, url)) return verdict;
       const head = cached ?? await sameFile(wanted, uncached ? MAX_FILE_BYTES : HEAD_BYTES, signal2);
       if (head?.type.startsWith("multipart/")) return { ...verdict, endless: true };
       const animated = head ? isAnimated(head.bytes) : /\.(gif|apng)\b/i.test(url);

@@ -49,6 +49,26 @@ def test_a_captcha_is_shown_and_keeps_its_code(request, either_tab, publish, who
     assert codes == [0]
 
 
+@pytest.mark.parametrize(("whose", "kind"), [("site", "GIF"), ("other_site", "PNG")])
+def test_a_captcha_in_a_closed_dialog_keeps_its_code(request, show, whose, kind):
+    home = request.getfixturevalue(whose)
+    content = [encoded(picture("fine"), kind)]
+    home.routes["/verifycode"] = Reply(content, f"image/{kind.lower()}", UNSTORED)
+    page = show(f"<div id=it hidden>{FORM.format(f'<img src={home.url}/verifycode>')}</div>")
+    page.wait_for_timeout(700)
+    page.evaluate("it.hidden = false")
+    expect_looks(page, "fine")
+    assert home.requests.count("/verifycode") == 1
+
+
+def test_a_hidden_picture_is_not_taken_for_a_captcha(show, other_site):
+    image = f"<img hidden src={other_site.url}/unstored/flagged.png>"
+    page = show(f"<form>{image}<input></form>")
+    page.wait_for_timeout(700)
+    page.evaluate("document.forms[0][0].remove(); document.images[0].hidden = false")
+    expect_looks(page, "blurred")
+
+
 def test_a_flagged_picture_in_a_form_is_covered_where_it_can_be_read(either_tab, publish):
     either_tab.goto(publish(FORM.format("<img src=unstored/flagged.png>")))
     expect_looks(either_tab, "blurred")

@@ -128,6 +128,8 @@ export class Pictures {
     const uncached = shown?.caching === "none";
     const own = isOwn(shown?.url ?? url);
     const wanted = { url, shown, image };
+    // In a closed dialog nothing tells whether it is a CAPTCHA. It gets a turn when it appears.
+    const mustWait = uncached && element === image && !image.checkVisibility();
 
     const atHand = own && !uncached && !endless && !crop;
     const cached = await (request.kept ?? (atHand ? cachedFile(url, signal) : null));
@@ -139,6 +141,7 @@ export class Pictures {
     const withheld = !IN_FIREFOX && !own && image.crossOrigin === null;
     const bmp = withheld ? null : bmpOf(image, crop ? naturalSize(image) : size, inputs, crop);
     if (!bmp) {
+      if (mustWait) return ABSENT;
       if (uncached && isPuzzle(element, url)) return { ...PASSED, caching: "none" };
       const file = endless ? null : await sameFile(wanted, MAX_FILE_BYTES, signal);
       return file?.whole ? this.#file(file, request) : UNREADABLE;
@@ -150,7 +153,9 @@ export class Pictures {
 
     // A canvas gets only an animation's first frame.
     if (shown?.type === "image/jpeg") return verdict;
-    if (uncached && (!seemsAnimated(shown, size) || isPuzzle(element, url))) return verdict;
+    if (uncached && !seemsAnimated(shown, size)) return verdict;
+    if (mustWait) return ABSENT;
+    if (uncached && isPuzzle(element, url)) return verdict;
     const head = cached ?? (await sameFile(wanted, uncached ? MAX_FILE_BYTES : HEAD_BYTES, signal));
     if (head?.type.startsWith("multipart/")) return { ...verdict, endless: true };
     const animated = head ? isAnimated(head.bytes) : /\.(gif|apng)\b/i.test(url);

@@ -1135,6 +1135,8 @@
     #roots = new WeakList();
     /** @type {{css: string, home: Document, sheet: CSSStyleSheet} | null} Many roots are alike. */
     #last = null;
+    /** @type {WeakSet<CSSStyleSheet>} */
+    #made = /* @__PURE__ */ new WeakSet();
     #signal;
     /** @param {AbortSignal} signal Takes them all away. */
     constructor(signal2) {
@@ -1160,27 +1162,30 @@
       if (this.#last?.css !== css || this.#last.home !== home) {
         this.#last = { css, home, sheet: new home.defaultView.CSSStyleSheet() };
         this.#last.sheet.replaceSync(css);
+        this.#made.add(this.#last.sheet);
       }
       this.#adopted.set(root, adopted.set(name, { css, sheet: this.#last.sheet }));
       this.#roots.add(root);
       this.restore(root);
     }
     /**
-     * Pages replace a root's whole list.
+     * Pages replace a root's whole list, also with a copy of another's or of an earlier one.
      * @param {Root} root
      */
     restore(root) {
-      for (const { sheet } of this.#adopted.get(root)?.values() ?? []) {
-        if (!root.adoptedStyleSheets.includes(sheet)) root.adoptedStyleSheets.push(sheet);
+      const wanted = Array.from(this.#adopted.get(root)?.values() ?? [], ({ sheet }) => sheet);
+      const list = root.adoptedStyleSheets;
+      for (let index = list.length - 1; index >= 0; index--) {
+        if (this.#made.has(list[index]) && !wanted.includes(list[index])) list.splice(index, 1);
       }
+      for (const sheet of wanted) if (!list.includes(sheet)) list.push(sheet);
     }
     /**
      * @param {Root} root
      * @returns {CSSStyleSheet[]}
      */
     ofThePage(root) {
-      const ours = [...this.#adopted.get(root)?.values() ?? []].map(({ sheet }) => sheet);
-      return [...root.styleSheets, ...root.adoptedStyleSheets].filter((one) => !ours.includes(one));
+      return [...root.styleSheets, ...root.adoptedStyleSheets].filter((one) => !this.#made.has(one));
     }
     /**
      * @param {Root} root

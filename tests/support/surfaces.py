@@ -247,6 +247,12 @@ PAGES = {
             f"it = document.createElement('p'); {attach('open', INLINE)};"
             "await new Promise((go) => setTimeout(go, 99)); cell.prepend(it)",
         ),
+        "the document's sheets shared with a root": (
+            f"<style>.$id {{ background: url($x.png) }}</style><p>{FIRST}</p>",
+            "it = it.nextSibling;"
+            + attach("open", "$${cell.firstChild.outerHTML}<p class=$id style='$box'></p>")
+            + "; it.shadowRoot.adoptedStyleSheets = [...document.adoptedStyleSheets]",
+        ),
         "given a slot": (
             f"<span><template shadowrootmode=open>{FIRST}</template>{INLINE}</span>",
             "it.shadowRoot.innerHTML = '<slot></slot>'",

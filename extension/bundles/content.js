@@ -84,7 +84,7 @@
   // extension/content/page/restyles.js
   var IN_ROOTS = [
     ...["pointerover", "pointerout", "pointerdown", "pointerup", "focusin", "focusout"],
-    ...["change", "input", "toggle", "animationstart"]
+    ...["change", "input", "toggle", "animationstart", "transitionend"]
   ];
   var IN_WINDOW = ["resize", "hashchange", "beforeprint", "afterprint", "fullscreenchange"];
   var MAX_SCOPES = 8;
@@ -3071,6 +3071,7 @@
       settling = requestIdleCallback(() => {
         settling = 0;
         matcher.checkWatched();
+        parts.guard.restyled();
       });
     };
     function inspectSoon(element) {

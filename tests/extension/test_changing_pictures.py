@@ -102,6 +102,30 @@ def test_another_background_under_the_pointer(show):
     assert "flagged" not in looks_in(frames)
 
 
+def test_a_background_that_fades_from_a_flagged_picture_is_uncovered(show):
+    page = show("<div id=it style='transition: all .4s; background-image: url(flagged.png)'></div>")
+    expect_looks(page, "grey")
+    with recording(page) as frames:
+        page.evaluate("it.style.backgroundImage = 'url(fine.png)'")
+        page.wait_for_timeout(500)
+        expect_looks(page, "fine")
+    assert "flagged" not in looks_in(frames)
+
+
+def test_a_late_verdict_for_a_background_that_has_gone_is_dropped(relay, show):
+    page = show("""<style>div { background: url(fine.png) } .on { background: url(flagged.png) }
+        </style><div id=it></div>""")
+    expect_looks(page, "fine")
+    relay.open.clear()
+    page.evaluate("it.className = 'on'")
+    eventually(lambda: len(relay.results), 2)
+    page.evaluate("it.className = ''")
+    page.wait_for_timeout(200)
+    relay.open.set()
+    page.wait_for_timeout(300)
+    expect_looks(page, "fine")
+
+
 def test_pictures_that_are_scrolled_to(show):
     backed = "<p style='margin: 0; width: 192px; background: url({}.png)'></p>"
     row = PAIR + backed.format("flagged") + backed.format("fine")

@@ -1,6 +1,6 @@
 const IN_ROOTS = [
   ...["pointerover", "pointerout", "pointerdown", "pointerup", "focusin", "focusout"],
-  ...["change", "input", "toggle", "animationstart"],
+  ...["change", "input", "toggle", "animationstart", "transitionend"],
 ];
 const IN_WINDOW = ["resize", "hashchange", "beforeprint", "afterprint", "fullscreenchange"];
 const MAX_SCOPES = 8;

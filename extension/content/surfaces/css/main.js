@@ -31,6 +31,8 @@ export function cssSurfaces(parts) {
     settling = requestIdleCallback(() => {
       settling = 0;
       matcher.checkWatched();
+      // An element may have lost its picture while that was being judged.
+      parts.guard.restyled();
     });
   };
 

@@ -1950,7 +1950,7 @@
   }
 
   // extension/content/cover/backgrounds.js
-  function waysToCover(element, { paints, pseudo }, filled) {
+  function waysToCover(element, { paints, pseudo, bare }, filled) {
     const fill = fillFor2(element, filled);
     const rest = {};
     if (paints.borderImageSource) rest.borderImageSlice = "0";
@@ -1962,10 +1962,13 @@
     clip };
     if (!paints.backgroundImage) return [{ style: first, expected: rest }, BLANK];
     const shrunk = { backgroundSize: "0px 0px", backgroundRepeat: "no-repeat" };
-    if (filled) shrunk.backgroundColor = fill;
+    Object.assign(shrunk, filled ? { backgroundColor: fill } : bare);
     const outside = !pseudo && element.matches(":root, body") ? `, ${fill} 0 0 0 9999px` : "";
     return [
-      { style: { ...first, ...shrunk }, expected: { ...rest, backgroundSize: "0px 0px" } },
+      {
+        style: { ...first, ...shrunk },
+        expected: { ...rest, backgroundSize: shrunk.backgroundSize }
+      },
       {
         style: { ...first, boxShadow: `${fill} 0 0 0 9999px inset${outside}` },
         expected: { ...rest, boxShadow: fill }
@@ -2058,10 +2061,23 @@
     const icon = boxed && box.width + box.height > 0 && isIconSize(box);
     const still = boxed && style.animationName === "none" && !coming.length;
     const layers = still && Math.min(box.width, box.height) >= MIN_CELL_PX ? layersOf(style, box) : [];
+    const bare = coming.length ? null : withoutPictures(style);
     return { pseudo, urls, paints: (
       /** @type {Part["paints"]} */
       paints
-    ), layers, icon };
+    ), layers, icon, bare };
+  }
+  function withoutPictures({ backgroundImage, backgroundSize, backgroundRepeat }) {
+    if (!backgroundImage.includes("gradient(")) return null;
+    const images = splitList(backgroundImage);
+    const forEach = (list, hiding) => {
+      const own = splitList(list);
+      return images.map((one, at) => one.includes("url(") ? hiding : own[at % own.length]).join(", ");
+    };
+    return {
+      backgroundSize: forEach(backgroundSize, "0px 0px"),
+      backgroundRepeat: forEach(backgroundRepeat, "no-repeat")
+    };
   }
   function comingPictures(element, pseudo, style, animationUrls) {
     const named = splitList(style.animationName).flatMap((name) => animationUrls.get(name) ?? []);

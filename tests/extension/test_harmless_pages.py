@@ -144,6 +144,14 @@ def test_a_dialogs_backdrop_keeps_its_gradient(either_tab, publish):
     assert corner == (255, 0, 0)
 
 
+def test_a_gradient_over_a_picture_that_does_not_load_stays(either_tab, publish, other_site):
+    layers = f"linear-gradient(red, red), url({other_site.url}/missing.png)"
+    either_tab.goto(publish(f"<div style='background: {layers}'></div><img src=fine.png>"))
+    expect_covers(either_tab, "img", "shown")
+    corner = Image.open(io.BytesIO(either_tab.screenshot())).convert("RGB").getpixel((9, 9))
+    assert corner == (255, 0, 0)
+
+
 def test_the_page_sees_no_mutation_and_no_animation(either_tab, site):
     watch = """<script>var seen = [];
       addEventListener("DOMContentLoaded", () => new MutationObserver((some) => seen.push(...some))

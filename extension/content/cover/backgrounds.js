@@ -9,7 +9,7 @@ import { BLANK } from "./guard.js";
  * @param {boolean} filled While a picture is only on its way, the page looks as it would anyway.
  * @returns {import("./guard.js").Way[]}
  */
-export function waysToCover(element, { paints, pseudo }, filled) {
+export function waysToCover(element, { paints, pseudo, bare }, filled) {
   const fill = fillFor(element, filled);
   /** @type {Style} */
   const rest = {};
@@ -24,11 +24,14 @@ export function waysToCover(element, { paints, pseudo }, filled) {
   // Chromium paints no colour under an opaque picture that repeats, whatever its size.
   /** @type {Style} */
   const shrunk = { backgroundSize: "0px 0px", backgroundRepeat: "no-repeat" };
-  if (filled) shrunk.backgroundColor = fill;
+  Object.assign(shrunk, filled ? { backgroundColor: fill } : bare);
   // A shadow lies over the background and under the content. The page's own is larger than its box.
   const outside = !pseudo && element.matches(":root, body") ? `, ${fill} 0 0 0 9999px` : "";
   return [
-    { style: { ...first, ...shrunk }, expected: { ...rest, backgroundSize: "0px 0px" } },
+    {
+      style: { ...first, ...shrunk },
+      expected: { ...rest, backgroundSize: shrunk.backgroundSize },
+    },
     {
       style: { ...first, boxShadow: `${fill} 0 0 0 9999px inset${outside}` },
       expected: { ...rest, boxShadow: fill },

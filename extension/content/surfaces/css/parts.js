@@ -13,6 +13,7 @@ import { addressesIn, splitList } from "./values.js";
  * @property {Record<(typeof PROPERTIES)[number], boolean>} paints
  * @property {Layer[]} layers
  * @property {boolean} icon
+ * @property {Style | null} bare Leaves out the background's pictures, and keeps its gradients.
  */
 /** @typedef {{url: string, size: string, position: string, repeats: boolean, box: Size}} Layer */
 
@@ -64,7 +65,25 @@ export function partOf(element, pseudo, animationUrls) {
   const still = boxed && style.animationName === "none" && !coming.length;
   const layers =
     still && Math.min(box.width, box.height) >= MIN_CELL_PX ? layersOf(style, box) : [];
-  return { pseudo, urls, paints: /** @type {Part["paints"]} */ (paints), layers, icon };
+  const bare = coming.length ? null : withoutPictures(style);
+  return { pseudo, urls, paints: /** @type {Part["paints"]} */ (paints), layers, icon, bare };
+}
+
+/** @param {CSSStyleDeclaration} style */
+function withoutPictures({ backgroundImage, backgroundSize, backgroundRepeat }) {
+  if (!backgroundImage.includes("gradient(")) return null;
+  const images = splitList(backgroundImage);
+  /** @type {(list: string, hiding: string) => string} */
+  const forEach = (list, hiding) => {
+    const own = splitList(list);
+    return images
+      .map((one, at) => (one.includes("url(") ? hiding : own[at % own.length]))
+      .join(", ");
+  };
+  return {
+    backgroundSize: forEach(backgroundSize, "0px 0px"),
+    backgroundRepeat: forEach(backgroundRepeat, "no-repeat"),
+  };
 }
 
 /**

@@ -1623,6 +1623,15 @@
       queueMicrotask(() => this.#advance());
     }
     /**
+     * A moving picture has come to rest, and may be judged in idle time though it is out of sight.
+     * @param {Element} element
+     */
+    rest(element) {
+      if (!this.#waitingTask(element)) return;
+      this.#far.add(element);
+      this.#advance();
+    }
+    /**
      * For a printout, far pictures do not wait for idle time.
      * @param {(() => void) | null} onWork Called whenever there is more. Null ends the hurry.
      */
@@ -1701,7 +1710,7 @@
         if (this.#running.size >= places) return;
         this.#far.delete(element);
         const kind = element.isConnected && this.#waitingTask(element)?.kind;
-        if (kind === "loaded" || kind === "named" && isRendered(element)) this.#run(element);
+        if (kind === "loaded" || kind && isRendered(element)) this.#run(element);
       }
     }
     /** @param {Element} element */
@@ -1842,6 +1851,7 @@
   var MAX_CUTS = 30;
   var MAX_PARTS = { still: 48, moving: 3 };
   var MIN_PART_PX = 40;
+  var MAX_RESTS = 3;
   function canvasSurface({ queue, pictures, server, cover, signal: signal2 }) {
     const drawings = /* @__PURE__ */ new WeakMap();
     async function judgeNow(canvas, drawing, signal3) {
@@ -1884,6 +1894,14 @@
       drawing.snapshot?.then((bitmap) => bitmap?.close());
       drawing.snapshot = createImageBitmap(canvas).catch(() => null);
     }
+    function awaitRest(canvas, drawing) {
+      if (queue.isVisible(canvas) || drawing.rests >= MAX_RESTS) return;
+      clearTimeout(drawing.restTimer);
+      drawing.restTimer = setTimeout(() => {
+        drawing.rests += 1;
+        queue.rest(canvas);
+      }, STILL_MS);
+    }
     function onDrawn(event) {
       const canvas = (
         /** @type {HTMLCanvasElement} */
@@ -1896,6 +1914,7 @@
       const drawing = drawings.get(canvas);
       if (!drawing || signal2.aborted) return;
       takeSnapshot(canvas, drawing);
+      awaitRest(canvas, drawing);
       const now = performance.now();
       const [beforeLast] = detail === "new-photo" ? drawing.newPhotoAt : drawing.drawnAt;
       drawing.drawnAt = [drawing.drawnAt[1], now];
@@ -1919,11 +1938,13 @@
           sampler: new Sampler(canvas, queue, (signal3) => judgeNow(canvas, drawing, signal3)),
           drawnAt: [-Infinity, -Infinity],
           newPhotoAt: [-Infinity, -Infinity],
-          cuts: 1
+          cuts: 1,
+          rests: 0
         };
         drawings.set(canvas, drawing);
         canvas.addEventListener(CANVAS_DRAWN, onDrawn);
         takeSnapshot(canvas, drawing);
+        awaitRest(canvas, drawing);
         drawing.sampler.cut();
       }
     };

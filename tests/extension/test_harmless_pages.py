@@ -137,6 +137,12 @@ def test_a_printout_has_the_gradients_far_down_the_page(show):
     assert b"/Shading" in tab.pdf(print_background=True)
 
 
+def test_a_canvas_far_down_the_page_is_ready_for_a_printout(show):
+    drawn = (f"<div>{CANVAS}{script(f'draw(it, `{x}.png`)')}</div>" for x in ("fine", "flagged"))
+    tab = show(f"{HELPERS}<div style='position: absolute; top: 4000px'>{''.join(drawn)}</div>")
+    expect_covers(tab, "canvas", "shown", "blurred")
+
+
 def test_a_dialogs_backdrop_keeps_its_gradient(either_tab, publish):
     style = "<style>::backdrop { background: linear-gradient(red, red) }</style>"
     either_tab.goto(publish(style + "<dialog id=it></dialog><script>it.showModal()</script>"))

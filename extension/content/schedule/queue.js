@@ -175,6 +175,16 @@ export class Queue {
   }
 
   /**
+   * A moving picture has come to rest, and may be judged in idle time though it is out of sight.
+   * @param {Element} element
+   */
+  rest(element) {
+    if (!this.#waitingTask(element)) return;
+    this.#far.add(element);
+    this.#advance();
+  }
+
+  /**
    * For a printout, far pictures do not wait for idle time.
    * @param {(() => void) | null} onWork Called whenever there is more. Null ends the hurry.
    */
@@ -262,7 +272,7 @@ export class Queue {
       // One that is passed over gets its turn when it comes near the screen.
       this.#far.delete(element);
       const kind = element.isConnected && this.#waitingTask(element)?.kind;
-      if (kind === "loaded" || (kind === "named" && isRendered(element))) this.#run(element);
+      if (kind === "loaded" || (kind && isRendered(element))) this.#run(element);
     }
   }
 

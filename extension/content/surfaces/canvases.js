@@ -20,6 +20,8 @@ const MAX_CUTS = 30;
 /** How many of the pictures on a canvas are judged on their own, the largest first. */
 const MAX_PARTS = { still: 48, moving: 3 };
 const MIN_PART_PX = 40;
+/** A chart that is kept up to date out of sight is not judged for ever. */
+const MAX_RESTS = 3;
 
 /**
  * @typedef {object} Drawing
@@ -27,6 +29,8 @@ const MIN_PART_PX = 40;
  * @property {number[]} drawnAt The last two times.
  * @property {number[]} newPhotoAt Likewise.
  * @property {number} cuts Since its last verdict.
+ * @property {number} rests How often it has come to rest out of sight.
+ * @property {number} [restTimer]
  * @property {boolean} [onGpu]
  * @property {Promise<ImageBitmap | null>} [snapshot]
  */
@@ -100,6 +104,20 @@ export function canvasSurface({ queue, pictures, server, cover, signal }) {
     drawing.snapshot = createImageBitmap(canvas).catch(() => null);
   }
 
+  /**
+   * A printout needs the charts that nobody has scrolled to.
+   * @param {HTMLCanvasElement} canvas
+   * @param {Drawing} drawing
+   */
+  function awaitRest(canvas, drawing) {
+    if (queue.isVisible(canvas) || drawing.rests >= MAX_RESTS) return;
+    clearTimeout(drawing.restTimer);
+    drawing.restTimer = setTimeout(() => {
+      drawing.rests += 1;
+      queue.rest(canvas);
+    }, STILL_MS);
+  }
+
   /** @param {Event} event */
   function onDrawn(event) {
     const canvas = /** @type {HTMLCanvasElement} */ (event.target);
@@ -107,6 +125,7 @@ export function canvasSurface({ queue, pictures, server, cover, signal }) {
     const drawing = drawings.get(canvas);
     if (!drawing || signal.aborted) return;
     takeSnapshot(canvas, drawing);
+    awaitRest(canvas, drawing);
     const now = performance.now();
     // A new photo is a cut even amid movement, unless the movement is a run of photos.
     const [beforeLast] = detail === "new-photo" ? drawing.newPhotoAt : drawing.drawnAt;
@@ -133,10 +152,12 @@ export function canvasSurface({ queue, pictures, server, cover, signal }) {
         drawnAt: [-Infinity, -Infinity],
         newPhotoAt: [-Infinity, -Infinity],
         cuts: 1,
+        rests: 0,
       };
       drawings.set(canvas, drawing);
       canvas.addEventListener(CANVAS_DRAWN, onDrawn);
       takeSnapshot(canvas, drawing);
+      awaitRest(canvas, drawing);
       drawing.sampler.cut();
     },
   };

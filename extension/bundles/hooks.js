@@ -13,32 +13,8 @@
   var CANVAS_ANSWER = "edgeveil-canvas-answer";
   var ANIMATION_ID = "edgeveil";
 
-  // extension/content/hooks/announce.js
-  var due = /* @__PURE__ */ new Set();
-  var known = new WeakSet([document]);
-  function announce(subject, detail) {
-    const root = subject.getRootNode();
-    if (root instanceof ShadowRoot && !known.has(root)) announceRoot(root);
-    if (root === document || root instanceof ShadowRoot) {
-      subject.dispatchEvent(new FocusEvent(ANNOUNCED, { detail }));
-    } else {
-      document.dispatchEvent(new FocusEvent(ANNOUNCED, { detail, relatedTarget: subject }));
-    }
-  }
-  function announceRoot(root) {
-    due.delete(root);
-    known.add(root);
-    announce(root instanceof ShadowRoot ? root.host : root, NEWS.root);
-  }
-  function announceSoon(root) {
-    if (!due.size) afterMicrotasks(3, () => due.forEach(announceRoot));
-    due.add(root);
-  }
-  function afterMicrotasks(count, callback) {
-    queueMicrotask(count > 1 ? () => afterMicrotasks(count - 1, callback) : callback);
-  }
-
   // extension/content/hooks/hook.js
+  var soon = queueMicrotask.bind(window);
   var followed = (original, after) => new Proxy(original, {
     apply(method, self, parameters) {
       const result = Reflect.apply(method, self, parameters);
@@ -64,6 +40,31 @@
       if (wanted && descriptor[part]) descriptor[part] = followed(descriptor[part], after);
     }
     Object.defineProperty(owner, key, descriptor);
+  }
+
+  // extension/content/hooks/announce.js
+  var due = /* @__PURE__ */ new Set();
+  var known = new WeakSet([document]);
+  function announce(subject, detail) {
+    const root = subject.getRootNode();
+    if (root instanceof ShadowRoot && !known.has(root)) announceRoot(root);
+    if (root === document || root instanceof ShadowRoot) {
+      subject.dispatchEvent(new FocusEvent(ANNOUNCED, { detail }));
+    } else {
+      document.dispatchEvent(new FocusEvent(ANNOUNCED, { detail, relatedTarget: subject }));
+    }
+  }
+  function announceRoot(root) {
+    due.delete(root);
+    known.add(root);
+    announce(root instanceof ShadowRoot ? root.host : root, NEWS.root);
+  }
+  function announceSoon(root) {
+    if (!due.size) afterMicrotasks(3, () => due.forEach(announceRoot));
+    due.add(root);
+  }
+  function afterMicrotasks(count, callback) {
+    soon(count > 1 ? () => afterMicrotasks(count - 1, callback) : callback);
   }
 
   // extension/content/hooks/animations.js
@@ -174,7 +175,7 @@
     const drawn = recordOf(canvas);
     if (drawn.pending) return;
     drawn.pending = true;
-    queueMicrotask(() => {
+    soon(() => {
       const detail = drawn.news;
       if (drawn.now.size) Object.assign(drawn, { last: drawn.now, now: /* @__PURE__ */ new Set() });
       Object.assign(drawn, { news: "again", pending: false, placings: 0 });
@@ -300,7 +301,7 @@
       document.dispatchEvent(new CustomEvent(type, { detail: texts.join("\n") }));
     };
     return (edit) => {
-      if (!edits.size) queueMicrotask(tell);
+      if (!edits.size) soon(tell);
       edits.add(edit);
     };
   }

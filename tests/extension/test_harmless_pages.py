@@ -158,6 +158,16 @@ def test_a_gradient_over_a_picture_that_does_not_load_stays(either_tab, publish,
     assert corner == (255, 0, 0)
 
 
+def test_a_page_that_tracks_microtasks_sees_none_of_ours(show):
+    track = """<script>var tracked = 0; const queue = queueMicrotask;
+      queueMicrotask = (task) => { tracked++; queue(task) }</script>"""
+    work = """draw(it, 'fine.png'); document.styleSheets[0].insertRule('b {}');
+      document.createElement('p').attachShadow({ mode: 'open' })"""
+    tab = show(f"{track}{HELPERS}<div>{CANVAS}{script(work)}</div>")
+    expect_looks(tab, "fine")
+    assert tab.evaluate("tracked") == 0
+
+
 def test_the_page_sees_no_mutation_and_no_animation(either_tab, site):
     watch = """<script>var seen = [];
       addEventListener("DOMContentLoaded", () => new MutationObserver((some) => seen.push(...some))

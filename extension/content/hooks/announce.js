@@ -1,4 +1,5 @@
 import { ANNOUNCED, NEWS } from "../events.js";
+import { soon } from "./hook.js";
 
 /** @type {Set<Root>} */
 const due = new Set();
@@ -43,5 +44,5 @@ export function announceSoon(root) {
  * @param {() => void} callback
  */
 function afterMicrotasks(count, callback) {
-  queueMicrotask(count > 1 ? () => afterMicrotasks(count - 1, callback) : callback);
+  soon(count > 1 ? () => afterMicrotasks(count - 1, callback) : callback);
 }

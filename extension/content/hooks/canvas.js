@@ -3,7 +3,7 @@
 import { bounds, wholeOf } from "../boxes.js";
 import { CANVAS_ANSWER, CANVAS_DRAWN, CANVAS_QUESTION } from "../events.js";
 import { isIconSize } from "../verdicts.js";
-import { hook, hookOne } from "./hook.js";
+import { hook, hookOne, soon } from "./hook.js";
 import { place, placedOn, sizeOf, wiped } from "./placements.js";
 
 /** @typedef {HTMLCanvasElement | OffscreenCanvas} Canvas */
@@ -74,7 +74,7 @@ function drew(canvas) {
   const drawn = recordOf(canvas);
   if (drawn.pending) return;
   drawn.pending = true;
-  queueMicrotask(() => {
+  soon(() => {
     const detail = drawn.news;
     if (drawn.now.size) Object.assign(drawn, { last: drawn.now, now: new Set() });
     Object.assign(drawn, { news: "again", pending: false, placings: 0 });

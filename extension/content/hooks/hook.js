@@ -1,5 +1,8 @@
 /** @typedef {(self: any, parameters: any[], result: any) => void} After */
 
+/** Angular replaces the global one, and checks the whole page after each such task. */
+export const soon = queueMicrotask.bind(window);
+
 /**
  * A proxy keeps the function's name, length and look.
  * @param {Function} original

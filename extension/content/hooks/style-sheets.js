@@ -1,5 +1,5 @@
 import { RULES_EDITED, SHEETS_EDITED } from "../events.js";
-import { hook } from "./hook.js";
+import { hook, soon } from "./hook.js";
 
 /**
  * Gives a function that notes an edit. They are told of together.
@@ -14,7 +14,7 @@ function noting(type) {
     document.dispatchEvent(new CustomEvent(type, { detail: texts.join("\n") }));
   };
   return (/** @type {string | CSSRule} */ edit) => {
-    if (!edits.size) queueMicrotask(tell);
+    if (!edits.size) soon(tell);
     edits.add(edit);
   };
 }

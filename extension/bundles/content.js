@@ -3577,6 +3577,11 @@
   }
 
   // extension/content/filter.js
+  function hushResizeNotice(event) {
+    if (!event.message?.startsWith("ResizeObserver loop")) return;
+    event.stopImmediatePropagation();
+    event.preventDefault();
+  }
   var Filter = class {
     /** @type {FrameState | null} */
     state = null;
@@ -3625,6 +3630,7 @@
       roots.start([...surfaces.map((surface) => surface(parts)), ...css.surfaces]);
       mayHaveLeftovers = false;
       holdPrintouts(this.queues(), signal2);
+      window.addEventListener("error", hushResizeNotice, { capture: true, signal: signal2 });
       window.addEventListener("dragstart", (event) => this.#hideDragged(event), { signal: signal2 });
     }
     /**

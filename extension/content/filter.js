@@ -33,6 +33,17 @@ import { askWorker } from "./worker.js";
  */
 /** @typedef {{element: Element, verdict: Verdict, queue: Queue}} Picture */
 
+/**
+ * A page that resizes a picture in its own observer's callback gets this for our observers too.
+ * Nothing tells whose it is, and it only says that a report comes a frame later.
+ * @param {ErrorEvent} event
+ */
+function hushResizeNotice(event) {
+  if (!event.message?.startsWith("ResizeObserver loop")) return;
+  event.stopImmediatePropagation();
+  event.preventDefault();
+}
+
 /** Everything that watches and judges a frame's pictures. It is made anew when the settings change. */
 export class Filter {
   /** @type {FrameState | null} */
@@ -86,6 +97,7 @@ export class Filter {
     roots.start([...surfaces.map((surface) => surface(parts)), ...css.surfaces]);
     mayHaveLeftovers = false;
     holdPrintouts(this.queues(), signal);
+    window.addEventListener("error", hushResizeNotice, { capture: true, signal });
     // The browser would show the bare picture under the pointer.
     window.addEventListener("dragstart", (event) => this.#hideDragged(event), { signal });
   }

@@ -168,6 +168,18 @@ def test_a_page_that_tracks_microtasks_sees_none_of_ours(show):
     assert tab.evaluate("tracked") == 0
 
 
+def test_a_page_that_resizes_a_picture_in_an_observer_gets_no_error(either_tab, publish):
+    either_tab.goto(
+        publish("""<img id=it src=fine.png><div><p id=deep style='width: 9px'></p></div><script>
+          var errors = []; onerror = (message) => errors.push(message);
+          new ResizeObserver(() => it.style.width = `${deep.offsetWidth}px`).observe(deep)
+        </script>""")
+    )
+    either_tab.evaluate("() => { document.getElementById('deep').style.width = '192px' }")
+    expect_looks(either_tab, "fine")
+    assert either_tab.evaluate("() => errors") == []
+
+
 def test_the_page_sees_no_mutation_and_no_animation(either_tab, site):
     watch = """<script>var seen = [];
       addEventListener("DOMContentLoaded", () => new MutationObserver((some) => seen.push(...some))

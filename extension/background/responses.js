@@ -7,6 +7,7 @@ import { describe, isSameFile } from "../shared/headers.js";
 
 const MAX_REMEMBERED = 2000;
 const MAX_UNCACHED = 500;
+const NO_TAB = -1;
 
 /** @typedef {PageResponse & {page?: string}} Entry */
 /** @type {Map<string, Entry>} By tab and first address. */
@@ -55,28 +56,43 @@ chrome.webRequest.onBeforeRedirect.addListener(({ requestId, url }) => {
   remember(redirected, requestId, redirected.get(requestId) ?? url);
 }, filter);
 
+/**
+ * @param {chrome.webRequest.OnHeadersReceivedDetails} details
+ * @returns {undefined}
+ */
+function note({ requestId, url, tabId, type, documentId: page, statusCode, responseHeaders = [] }) {
+  if (statusCode !== 200 || !responseHeaders.length) return undefined;
+  const key = keyOf(tabId, redirected.get(requestId) ?? url);
+  /** @param {string} wanted */
+  const get = (wanted) =>
+    responseHeaders
+      .flatMap(({ name, value }) => (name.toLowerCase() === wanted ? value : []))
+      .join();
+  const facts = describe({ get });
+  if (type === "xmlhttprequest" && !facts.type.startsWith("image/")) return undefined;
+  const before = tabId === NO_TAB ? undefined : responses.get(key);
+  const changed = Boolean(
+    before && before.page === page && (before.changed || !isSameFile(before, facts)),
+  );
+  remember(responses, key, { ...facts, url, changed, page });
+  const matters = facts.caching === "none" || before?.caching === "none";
+  if (matters && !saving) saving = setTimeout(save, 1000);
+}
+
 chrome.webRequest.onHeadersReceived.addListener(
-  ({ requestId, url, tabId, documentId: page, statusCode, responseHeaders = [] }) => {
-    if (statusCode !== 200 || !responseHeaders.length) return undefined;
-    const key = keyOf(tabId, redirected.get(requestId) ?? url);
-    /** @param {string} wanted */
-    const get = (wanted) =>
-      responseHeaders
-        .flatMap(({ name, value }) => (name.toLowerCase() === wanted ? value : []))
-        .join();
-    const facts = describe({ get });
-    const before = responses.get(key);
-    const changed = Boolean(
-      before && before.page === page && (before.changed || !isSameFile(before, facts)),
-    );
-    remember(responses, key, { ...facts, url, changed, page });
-    const matters = facts.caching === "none" || before?.caching === "none";
-    if (matters && !saving) saving = setTimeout(save, 1000);
-  },
+  note,
   filter,
   // Otherwise Firefox tells of it when it is idle, which may be after the frame has asked.
   IN_FIREFOX ? ["responseHeaders", "blocking"] : ["responseHeaders"],
 );
+// What a site's service worker fetches for a page belongs to no tab.
+if (!IN_FIREFOX) {
+  chrome.webRequest.onHeadersReceived.addListener(
+    (details) => note(details),
+    { ...filter, types: ["xmlhttprequest"], tabId: NO_TAB },
+    ["responseHeaders"],
+  );
+}
 
 /**
  * @param {string[]} urls
@@ -84,5 +100,7 @@ chrome.webRequest.onHeadersReceived.addListener(
  */
 export async function responsesTo(urls, { tab }) {
   await restored;
-  return urls.map((url) => responses.get(keyOf(tab?.id, url)) ?? null);
+  return urls.map(
+    (url) => responses.get(keyOf(tab?.id, url)) ?? responses.get(keyOf(NO_TAB, url)) ?? null,
+  );
 }

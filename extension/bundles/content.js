@@ -958,7 +958,8 @@
       const own = isOwn(shown?.url ?? url);
       const wanted = { url, shown, image };
       const mustWait = uncached && element === image && !image.checkVisibility();
-      const atHand = own && !uncached && !endless && !crop;
+      const stored = shown ? !uncached : !(url.startsWith("http") && hasServiceWorker());
+      const atHand = own && stored && !endless && !crop;
       const cached = await (request.kept ?? (atHand ? cachedFile(url, signal2) : null));
       if (cached && mayStandIn(cached, size)) {
         const verdict2 = await this.#server.judge(cached.bytes, signal2);
@@ -1012,6 +1013,7 @@
     if (!whole || type.includes("svg")) return false;
     return caching === "promised" || caching === "unstated" && width * height > LARGE_PIXELS;
   }
+  var hasServiceWorker = () => self.origin !== "null" && navigator.serviceWorker?.controller;
   var naturalSize = (image) => ({ width: image.naturalWidth, height: image.naturalHeight });
   var imageOf = ({ type, bytes }, signal2) => loadImage(`data:${type};base64,${bytes.toBase64()}`, signal2);
   function loadImage(url, signal2) {

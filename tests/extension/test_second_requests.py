@@ -69,6 +69,19 @@ def test_a_hidden_picture_is_not_taken_for_a_captcha(show, other_site):
     expect_looks(page, "blurred")
 
 
+def test_a_captcha_that_a_service_worker_fetches_keeps_its_code(show, site):
+    worker = b"""onactivate = (event) => event.waitUntil(clients.claim());
+      onfetch = (event) => event.respondWith(fetch(event.request))"""
+    site.routes["/worker.js"] = Reply(worker, "text/javascript")
+    codes, page, failures = puzzle(site, "/verifycode"), show(""), []
+    page.evaluate("() => navigator.serviceWorker.register('worker.js').then(() => {})")
+    page.wait_for_function("navigator.serviceWorker.controller")
+    page.on("requestfailed", lambda request: failures.append(request.url))
+    page.evaluate("(html) => document.body.innerHTML = html", FORM.format("<img src=verifycode>"))
+    expect_looks(page, "fine")
+    assert (codes, failures) == ([0], [])
+
+
 def test_a_flagged_picture_in_a_form_is_covered_where_it_can_be_read(either_tab, publish):
     either_tab.goto(publish(FORM.format("<img src=unstored/flagged.png>")))
     expect_looks(either_tab, "blurred")

@@ -131,7 +131,9 @@ export class Pictures {
     // In a closed dialog nothing tells whether it is a CAPTCHA. It gets a turn when it appears.
     const mustWait = uncached && element === image && !image.checkVisibility();
 
-    const atHand = own && !uncached && !endless && !crop;
+    // A service worker has its own store, and a miss in the browser's is an error in the console.
+    const stored = shown ? !uncached : !(url.startsWith("http") && hasServiceWorker());
+    const atHand = own && stored && !endless && !crop;
     const cached = await (request.kept ?? (atHand ? cachedFile(url, signal) : null));
     if (cached && mayStandIn(cached, size)) {
       const verdict = await this.#server.judge(cached.bytes, signal);
@@ -199,6 +201,9 @@ function mayStandIn({ whole, type, caching }, { width, height }) {
   if (!whole || type.includes("svg")) return false;
   return caching === "promised" || (caching === "unstated" && width * height > LARGE_PIXELS);
 }
+
+/** A sandboxed frame may not ask. */
+const hasServiceWorker = () => self.origin !== "null" && navigator.serviceWorker?.controller;
 
 /** @param {HTMLImageElement} image */
 const naturalSize = (image) => ({ width: image.naturalWidth, height: image.naturalHeight });

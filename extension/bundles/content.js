@@ -2875,17 +2875,6 @@
       const { signal: signal2 } = parts;
       this.#parts = parts;
       this.#onRead = onRead;
-      const onEdit = (event) => {
-        const css = String(
-          /** @type {CustomEvent} */
-          event.detail
-        );
-        if (this.reader.mayPaint(css))
-          this.#readAll(event.type === RULES_EDITED ? "rules" : "sheets");
-        this.onEdited();
-      };
-      for (const type of [SHEETS_EDITED, RULES_EDITED])
-        document.addEventListener(type, onEdit, { signal: signal2 });
       const loads = new PerformanceObserver((list) => {
         const entries = (
           /** @type {PerformanceResourceTiming[]} */
@@ -2906,6 +2895,16 @@
     }
     /** Any sheet has changed, perhaps without naming a picture. */
     onEdited = () => {
+    };
+    /** @param {Event} event */
+    #onEdit = (event) => {
+      if (this.#parts.signal.aborted) return;
+      const css = String(
+        /** @type {CustomEvent} */
+        event.detail
+      );
+      if (this.reader.mayPaint(css)) this.#readAll(event.type === RULES_EDITED ? "rules" : "sheets");
+      this.onEdited();
     };
     /** @param {Element} owner */
     found(owner) {
@@ -2980,6 +2979,7 @@
       for (const root of this.#parts.roots.all) this.changed(root);
     }
     #readDue() {
+      for (const type of [SHEETS_EDITED, RULES_EDITED]) document.addEventListener(type, this.#onEdit);
       for (const root of this.#due) {
         if (this.#parts.signal.aborted) return;
         const reading = this.#readRoot(root);

@@ -253,6 +253,12 @@ PAGES = {
             + attach("open", "$${cell.firstChild.outerHTML}<p class=$id style='$box'></p>")
             + "; it.shadowRoot.adoptedStyleSheets = [...document.adoptedStyleSheets]",
         ),
+        "a new rule in a frame that was written again": (
+            "<iframe src=first.html></iframe>",
+            """write(it, '<style></style><body style=margin:0><p style="$box"></p>');
+            await new Promise((go) => setTimeout(go, 300));
+            it.contentDocument.styleSheets[0].insertRule('p { background: url($x.png) }')""",
+        ),
         "given a slot": (
             f"<span><template shadowrootmode=open>{FIRST}</template>{INLINE}</span>",
             "it.shadowRoot.innerHTML = '<slot></slot>'",

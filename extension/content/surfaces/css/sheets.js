@@ -51,14 +51,6 @@ export class StyleSheets {
     const { signal } = parts;
     this.#parts = parts;
     this.#onRead = onRead;
-    const onEdit = (/** @type {Event} */ event) => {
-      const css = String(/** @type {CustomEvent} */ (event).detail);
-      if (this.reader.mayPaint(css))
-        this.#readAll(event.type === RULES_EDITED ? "rules" : "sheets");
-      this.onEdited();
-    };
-    for (const type of [SHEETS_EDITED, RULES_EDITED])
-      document.addEventListener(type, onEdit, { signal });
     // The last resort, for a change that nothing else reports.
     const loads = new PerformanceObserver((list) => {
       const entries = /** @type {PerformanceResourceTiming[]} */ (list.getEntries());
@@ -78,6 +70,14 @@ export class StyleSheets {
 
   /** Any sheet has changed, perhaps without naming a picture. */
   onEdited = () => {};
+
+  /** @param {Event} event */
+  #onEdit = (event) => {
+    if (this.#parts.signal.aborted) return;
+    const css = String(/** @type {CustomEvent} */ (event).detail);
+    if (this.reader.mayPaint(css)) this.#readAll(event.type === RULES_EDITED ? "rules" : "sheets");
+    this.onEdited();
+  };
 
   /** @param {Element} owner */
   found(owner) {
@@ -142,6 +142,8 @@ export class StyleSheets {
   }
 
   #readDue() {
+    // Each time, since document.open() drops every listener.
+    for (const type of [SHEETS_EDITED, RULES_EDITED]) document.addEventListener(type, this.#onEdit);
     for (const root of this.#due) {
       if (this.#parts.signal.aborted) return;
       const reading = this.#readRoot(root);

@@ -4,6 +4,7 @@ import os
 import re
 import struct
 from collections.abc import Generator, Iterator
+from contextlib import nullcontext
 from importlib import import_module
 from importlib.util import find_spec
 
@@ -13,6 +14,7 @@ from edge.errors import PictureError
 from edge.media import sandbox
 from edge.media.files import WatchedFile, open_file
 from edge.media.images import jpeg_xl
+from edge.media.images.pixel_limit import without_pillows_limit
 from edge.media.images.sampling import MOST_FRAMES
 from edge.media.limits import MAX_BYTES, TOO_MANY_BYTES, TimeBudget, check_frames, check_pixels
 from edge.media.memory import Reservation
@@ -145,7 +147,8 @@ def _open_with_pillow(file: WatchedFile, format: str, budget: TimeBudget) -> Ima
         reader = Image.OPEN[format.upper()][0]
     file.checks.append(budget.check)
     try:
-        image: ImageFile.ImageFile = reader(file, None)
+        with without_pillows_limit() if format == "JPEG" else nullcontext():
+            image: ImageFile.ImageFile = reader(file, None)
     except (SyntaxError, IndexError, TypeError, struct.error) as error:
         file.seek(0)
         if format in ("AVIF", "HEIC"):  # Their libraries take a size past their limit for damage.

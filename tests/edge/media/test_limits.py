@@ -1,4 +1,5 @@
 import gc
+import io
 import json
 import os
 import subprocess
@@ -39,6 +40,17 @@ def test_within_1_gb_the_oversized_are_refused_and_a_200_megapixel_photo_is_read
     assert set(records) == set(causes)
     assert [r for name, r in records.items() if causes[name] not in r.get("error", "")] == []
     assert (done.returncode, done.stderr) == (1, "")
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("format", ["JPEG", "MPO"])
+def test_pillows_limit_holds_for_the_program_but_not_for_a_jpeg(classifier, monkeypatch, format):
+    more = {"save_all": True, "append_images": [photo()]} if format == "MPO" else {}
+    file = encoded(photo().resize((2000, 2000)), format, **more)
+    monkeypatch.setattr(Image, "MAX_IMAGE_PIXELS", 1_000_000)
+    assert classifier.classify(file).status == "ok"
+    with pytest.raises(Image.DecompressionBombError):
+        Image.open(io.BytesIO(file))
 
 
 def test_too_many_tiles(classifier, monkeypatch):

@@ -3,6 +3,27 @@
   // extension/shared/browser.js
   var IN_FIREFOX = chrome.runtime.getURL("").startsWith("moz-extension:");
 
+  // extension/content/events.js
+  var ANNOUNCED = "edgeveil-announced";
+  var NEWS = { root: 1, parsed: 2, animation: 3 };
+  var SHEETS_EDITED = "edgeveil-sheets-edited";
+  var RULES_EDITED = "edgeveil-rules-edited";
+  var FLUSH_STYLE = "edgeveil-flush-style";
+  var FLUSH_LAYOUT = "edgeveil-flush-layout";
+  var MEDIA_MOVED = "edgeveil-media-moved";
+  var CANVAS_DRAWN = "edgeveil-drawn";
+  var CANVAS_QUESTION = "edgeveil-canvas-question";
+  var CANVAS_ANSWER = "edgeveil-canvas-answer";
+  var ANIMATION_ID = "edgeveil";
+
+  // extension/content/page/flush.js
+  function flushStyle() {
+    if (!IN_FIREFOX) document.dispatchEvent(new Event(FLUSH_STYLE));
+  }
+  function flushLayout() {
+    if (!IN_FIREFOX) document.dispatchEvent(new Event(FLUSH_LAYOUT));
+  }
+
   // extension/shared/text.js
   var text = (key, ...values) => chrome.i18n.getMessage(key, values.map(String));
 
@@ -59,27 +80,6 @@
   var isDecided = (verdict) => verdict?.outcome === "passed" || verdict?.outcome === "flagged";
   var ICON_PX = 32;
   var isIconSize = ({ width, height }) => width < ICON_PX && height < ICON_PX;
-
-  // extension/content/events.js
-  var ANNOUNCED = "edgeveil-announced";
-  var NEWS = { root: 1, parsed: 2, animation: 3 };
-  var SHEETS_EDITED = "edgeveil-sheets-edited";
-  var RULES_EDITED = "edgeveil-rules-edited";
-  var FLUSH_STYLE = "edgeveil-flush-style";
-  var FLUSH_LAYOUT = "edgeveil-flush-layout";
-  var MEDIA_MOVED = "edgeveil-media-moved";
-  var CANVAS_DRAWN = "edgeveil-drawn";
-  var CANVAS_QUESTION = "edgeveil-canvas-question";
-  var CANVAS_ANSWER = "edgeveil-canvas-answer";
-  var ANIMATION_ID = "edgeveil";
-
-  // extension/content/page/flush.js
-  function flushStyle() {
-    if (!IN_FIREFOX) document.dispatchEvent(new Event(FLUSH_STYLE));
-  }
-  function flushLayout() {
-    if (!IN_FIREFOX) document.dispatchEvent(new Event(FLUSH_LAYOUT));
-  }
 
   // extension/content/page/restyles.js
   var IN_ROOTS = [
@@ -476,6 +476,11 @@
     observer.observe(document, { childList: true });
     signal2.addEventListener("abort", () => observer.disconnect());
     apply();
+    if (!document.body) return;
+    flushStyle();
+    for (const animation of document.getAnimations()) {
+      if (Reflect.get(animation, "transitionProperty") === "object-position") animation.finish();
+    }
   }
 
   // extension/shared/bytes.js

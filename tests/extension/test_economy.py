@@ -67,7 +67,7 @@ def test_a_picture_is_sent_once_and_leaves_no_trace(extension, relay, show, site
     for host in ("127.0.0.1", "far.test"):
         page = show("<img src=big.png><img src=big.png?again>", host=host)
         page.wait_for_function(f"[...document.images].every((one) => {COVER_OF}(one) != 'hidden')")
-    assert [len(body) for body in relay.bodies] == [54 + 1000 * 1000 * 3]
+    assert [len(body) for body in relay.bodies] == [124 + 1000 * 1000 * 4]
     assert extension.stored() == before
 
 

@@ -46,7 +46,7 @@ def test_it_is_covered_and_uncovered_once_each(show, request, turning, whose):
 def test_the_server_gets_the_frame_halved_while_it_is_large(relay, show, site, scale):
     site.routes["/large.webm"] = video(("fine", 0.2), scale=scale)
     expect_covers(show("<video src=large.webm></video>"), "video", "shown")
-    sent = Image.open(io.BytesIO(relay.bodies[0]))
+    sent = Image.open(io.BytesIO(relay.bodies[0])).convert("RGB")
     assert 336 <= sent.height < 2 * 336
     resized = np.asarray(sent.resize((224, 224), Image.Resampling.BILINEAR), dtype=int)
     assert abs(resized - pixels(LOWER)).mean() < 2

@@ -1,3 +1,4 @@
+import { flushStyle } from "../page/flush.js";
 import { SHOWN } from "./cover.js";
 import { Styles } from "./styles.js";
 
@@ -15,4 +16,10 @@ export function switchCoverOff(signal) {
   observer.observe(document, { childList: true });
   signal.addEventListener("abort", () => observer.disconnect());
   apply();
+  if (!document.body) return;
+  // With a page's `transition: all`, its pictures would slide back into their boxes.
+  flushStyle();
+  for (const animation of document.getAnimations()) {
+    if (Reflect.get(animation, "transitionProperty") === "object-position") animation.finish();
+  }
 }

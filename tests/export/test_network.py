@@ -69,9 +69,8 @@ def test_without_its_head_the_default_gives_nsfwjs_own_scores(network, pretraine
         assert scores.suggestive == pytest.approx(answer[4], abs=2e-4)
 
 
-@pytest.mark.parametrize(
-    "name", ["chelsea.png", pytest.param("retina.jpg", marks=pytest.mark.thorough)]
-)
+@pytest.mark.thorough
+@pytest.mark.parametrize("name", ["chelsea.png", "retina.jpg"])
 def test_the_second_opinion_gives_nsfwjs_own_scores(cache, name):
     batch = pixels(name, 299, 299)[None]
     ours = OnnxRuntimeBackend(default_second_opinion("fp32")(), 2).start(batch)().probabilities

@@ -38,6 +38,7 @@ def command_on(page):
     return page.wait_for_selector("#start-command").inner_text()
 
 
+@pytest.mark.thorough
 def test_the_command_that_is_shown_starts_the_same_server(extension, show, tmp_path):
     folder = tmp_path / "Zoë's $HOME <b>"
     folder.mkdir()
@@ -166,6 +167,7 @@ def test_open_pages_follow_a_restart_only_if_it_changes_something(extension, sho
         expect_looks(tab, "blurred", "fine")
 
 
+@pytest.mark.thorough
 def test_firefox_notifies_too_and_follows_the_servers_strictness(firefox, firefox_tab, publish):
     # Without a desktop a notification closes at once, so either event counts.
     firefox.evaluate("""() => {

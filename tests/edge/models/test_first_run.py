@@ -78,6 +78,7 @@ def test_a_damaged_cache_is_repaired_or_refused(infer, package_file, folder, exp
     assert infer().returncode == 2
 
 
+@pytest.mark.thorough
 def test_a_damaged_second_opinion_is_repaired_when_it_is_needed(
     infer, package_file, folder, tmp_path
 ):
@@ -90,6 +91,7 @@ def test_a_damaged_second_opinion_is_repaired_when_it_is_needed(
     assert (done.stdout, json.loads(first)["decided_by"]) == (first, "second_opinion")
 
 
+@pytest.mark.thorough
 def test_a_save_cut_short_leaves_nothing_in_use(infer, package_file, folder, expected):
     folder.mkdir()
     shutil.copy(package_file, folder)

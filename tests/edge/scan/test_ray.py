@@ -20,7 +20,7 @@ OPTIONS = ["--jsonl", "--explain", "--threshold", str(BETWEEN)]
 
 def album(folder, count):
     for index in range(count):
-        (folder / f"{index:03}").symlink_to(SAMPLES / (LOWER if index % 3 else HIGHER))
+        (folder / f"{index:03}").symlink_to(SAMPLES / (LOWER if index % 13 else HIGHER))
     (folder / os.fsdecode(b"caf\xe9 \x1b")).symlink_to(SAMPLES / LOWER)
     (folder / "001 empty").touch()
     os.mkfifo(folder / "002 pipe")

@@ -61,6 +61,7 @@ def test_int8_is_in_the_form_that_tensorrt_demands(default):
     assert {bias.dtype.name for bias in biases} == {"float32"}
 
 
+@pytest.mark.thorough
 def test_ranges_from_a_users_photos_pass_the_gate(default, photos, capsys):
     own = checked_graph(default, "int8", photos)
     assert "Fidelity gate under ONNX Runtime passed" in capsys.readouterr().err

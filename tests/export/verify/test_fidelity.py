@@ -49,7 +49,7 @@ def test_float_scores_match_the_reference(known, pretrained, step):
     [
         "As they are",
         pytest.param("Enlarged to 800 px", marks=pytest.mark.thorough),
-        "Enlarged to 1,600 px",
+        pytest.param("Enlarged to 1,600 px", marks=pytest.mark.thorough),
     ],
 )
 def test_the_defaults_pass_the_gate(known, reference, classifier, copies, monkeypatch):

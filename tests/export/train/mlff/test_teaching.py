@@ -112,6 +112,7 @@ def test_a_networks_run_is_resumed_and_never_replaced_by_a_correction(few, tmp_p
     assert file.read_bytes() == content
 
 
+@pytest.mark.thorough
 def test_a_flat_folder_of_harmless_pictures_calibrates_a_run_again(taught, tmp_path, classifier):
     (data := tmp_path / "mine").mkdir()
     for number in (0, 2, 3, 4):
@@ -136,6 +137,7 @@ def test_under_torchrun_one_process_teaches_and_a_test_split_stays_unseen(tmp_pa
     assert rows(done.stdout, "Nsfw, passed by the default") == [(1, 0, 1), (1, 0, 0)]
 
 
+@pytest.mark.thorough
 def test_a_miss_on_a_page_teaches_the_photo_and_not_the_page(tmp_path, classifier):
     def on_a_page(name):
         page = Image.new("RGB", (1200, 900), "white")

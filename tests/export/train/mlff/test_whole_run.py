@@ -32,6 +32,7 @@ def right_share(records):
     return sum(r["flagged"] == ("/blinds/" in r["path"]) for r in records) / len(records)
 
 
+@pytest.mark.thorough
 @needs_rtx
 def test_from_a_folder_to_an_engine_though_killed_on_the_way(task, tmp_path, fake):
     folder, new = tmp_path / "run", write_task(tmp_path / "new", range(1000, 1020))

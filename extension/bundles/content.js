@@ -2301,7 +2301,7 @@
       });
       elements.forEach((element, index) => {
         const layers = records[index].parts.flatMap((part) => part.layers);
-        if (layers.some(({ size }) => size === "0px 0px")) this.#misread.add(element);
+        if (layers.some(({ size }) => size === "auto 0px")) this.#misread.add(element);
         else this.#misread.delete(element);
         this.#awaitInline(element, records[index]);
         this.#judgeIfNew(element, records[index]);
@@ -2490,13 +2490,15 @@
     "background-image": {
       shorthand: "background",
       // Chromium paints no colour under an opaque picture that repeats, whatever its size.
-      hiding: "background-size: 0 0 !important; background-repeat: no-repeat !important;"
+      // A page's transition would beat this, but none runs between `auto` and a length.
+      hiding: "background-size: auto 0 !important; background-repeat: no-repeat !important;"
     },
     "border-image-source": { shorthand: "border-image", hiding: "border-image-slice: 0 !important;" },
     "list-style-image": { shorthand: "list-style", hiding: "list-style-image: none !important;" },
     content: { shorthand: "content", hiding: "opacity: 0 !important;" }
   };
   var HIDING_BACKGROUND = PAINTING["background-image"].hiding;
+  var HIDING_ALL = Object.values(PAINTING).flatMap(({ shorthand, hiding }) => shorthand === "content" ? [] : hiding).join("");
   var ALWAYS = /url\(|image-set\(|@import|background(-image)?:\s*(inherit|;)/i;
   var RuleReader = class {
     /** @type {Map<string, string[]>} Such variables and animations, and each animation's pictures. */
@@ -2735,8 +2737,7 @@
     /** @param {Root} root */
     #hide(root) {
       const texts = this.#hiddenIn(root).map(({ selector, hiding }) => `${selector} { ${hiding} }`);
-      if (this.#state(root).pending)
-        texts.push(`*, ::before, ::after, ::backdrop { ${HIDING_BACKGROUND} }`);
+      if (this.#state(root).pending) texts.push(`*, ::before, ::after, ::backdrop { ${HIDING_ALL} }`);
       this.#parts.sheets.set(
         root,
         "rules",

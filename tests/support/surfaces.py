@@ -227,6 +227,11 @@ PAGES = {
             f"<u hidden style='display: none'><p style='$box'></p></u>{FIRST}",
             "const menu = it.nextSibling; menu.nextSibling.remove(); menu.style.display = 'block'",
         ),
+        "a transition of its size": (
+            "<p class=smooth style='background-size: 100% 100%'>" + FIRST + "</p>",
+            """it.replaceChildren(); cell.insertAdjacentHTML('beforeend',
+                '<style>#$id p { background-image: url($x.png) }</style>')""",
+        ),
         "first letter": """<style>#$id p::first-letter { float: left; font-size: 0;
             padding: 64px 96px; background: url($x.png?letter) }</style><p>A</p>""",
         "a part of a control": """<style>#$id input::file-selector-button { $box; border: 0;

@@ -110,7 +110,7 @@ export class Backgrounds {
     });
     elements.forEach((element, index) => {
       const layers = records[index].parts.flatMap((part) => part.layers);
-      if (layers.some(({ size }) => size === "0px 0px")) this.#misread.add(element);
+      if (layers.some(({ size }) => size === "auto 0px")) this.#misread.add(element);
       else this.#misread.delete(element);
       this.#awaitInline(element, records[index]);
       this.#judgeIfNew(element, records[index]);

@@ -1,7 +1,7 @@
 import { flushStyle } from "../../page/flush.js";
 import { Restyles } from "../../page/restyles.js";
 import { WeakList } from "../../weak-list.js";
-import { HIDING_BACKGROUND } from "./rules.js";
+import { HIDING_ALL } from "./rules.js";
 import { parseSelector, subjectsOf } from "./subjects.js";
 
 /** @typedef {import("./rules.js").PictureRule} PictureRule */
@@ -147,8 +147,7 @@ export class RuleMatcher {
   #hide(root) {
     const texts = this.#hiddenIn(root).map(({ selector, hiding }) => `${selector} { ${hiding} }`);
     // Until another site's sheet has been read, any element may have a picture.
-    if (this.#state(root).pending)
-      texts.push(`*, ::before, ::after, ::backdrop { ${HIDING_BACKGROUND} }`);
+    if (this.#state(root).pending) texts.push(`*, ::before, ::after, ::backdrop { ${HIDING_ALL} }`);
     this.#parts.sheets.set(
       root,
       "rules",

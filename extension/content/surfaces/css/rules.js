@@ -5,13 +5,18 @@ const PAINTING = {
   "background-image": {
     shorthand: "background",
     // Chromium paints no colour under an opaque picture that repeats, whatever its size.
-    hiding: "background-size: 0 0 !important; background-repeat: no-repeat !important;",
+    // A page's transition would beat this, but none runs between `auto` and a length.
+    hiding: "background-size: auto 0 !important; background-repeat: no-repeat !important;",
   },
   "border-image-source": { shorthand: "border-image", hiding: "border-image-slice: 0 !important;" },
   "list-style-image": { shorthand: "list-style", hiding: "list-style-image: none !important;" },
   content: { shorthand: "content", hiding: "opacity: 0 !important;" },
 };
-export const HIDING_BACKGROUND = PAINTING["background-image"].hiding;
+const HIDING_BACKGROUND = PAINTING["background-image"].hiding;
+/** Hiding every `content` would hide its text too. */
+export const HIDING_ALL = Object.values(PAINTING)
+  .flatMap(({ shorthand, hiding }) => (shorthand === "content" ? [] : hiding))
+  .join("");
 /** A shorthand that has a variable, and is partly overridden, reads as empty. */
 const ALWAYS = /url\(|image-set\(|@import|background(-image)?:\s*(inherit|;)/i;
 

@@ -93,6 +93,7 @@ def test_what_a_server_tells_is_checked_and_quoted(extension, told, shown):
     assert command_on(welcome_page(extension)) == f"{shown} --port {port}"
 
 
+@pytest.mark.thorough
 def test_one_notification_for_each_outage_in_which_pictures_wait(extension, show):
     expect_looks(show(PAIR), "blurred", "fine")  # Ends any earlier outage.
     extension.close_pages()
@@ -167,7 +168,6 @@ def test_open_pages_follow_a_restart_only_if_it_changes_something(extension, sho
         expect_looks(tab, "blurred", "fine")
 
 
-@pytest.mark.thorough
 def test_firefox_notifies_too_and_follows_the_servers_strictness(firefox, firefox_tab, publish):
     # Without a desktop a notification closes at once, so either event counts.
     firefox.evaluate("""() => {

@@ -23,7 +23,7 @@ def _check_unless_lifted(size: tuple[int, int], *others: bool, **named: bool) ->
         _check(size, *others, **named)
 
 
-Image._decompression_bomb_check = _check_unless_lifted  # type: ignore[assignment]
+Image._decompression_bomb_check = _check_unless_lifted
 
 
 @contextmanager

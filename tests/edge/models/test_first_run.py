@@ -56,6 +56,7 @@ def test_other_weights_are_refused(infer, package_file, tmp_path, folder):
     assert not folder.exists()
 
 
+@pytest.mark.thorough
 def test_concurrent_first_runs_agree(infer, package_file, folder, expected):
     with ThreadPoolExecutor(4) as pool:
         runs = list(pool.map(lambda _: infer("--weights", package_file), range(4)))

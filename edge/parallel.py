@@ -82,7 +82,6 @@ def reset_after_fork(owner: _HasThreads) -> None:
 
 
 def _reset_all() -> None:
-    _forking.taken = []
     for owner in list(_to_reset):
         owner.after_fork()
 

@@ -88,7 +88,7 @@ chrome.webRequest.onHeadersReceived.addListener(
 // What a site's service worker fetches for a page belongs to no tab.
 if (!IN_FIREFOX) {
   chrome.webRequest.onHeadersReceived.addListener(
-    (details) => note(details),
+    (details) => note(details), // One function cannot be added twice.
     { ...filter, types: ["xmlhttprequest"], tabId: NO_TAB },
     ["responseHeaders"],
   );

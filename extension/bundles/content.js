@@ -81,6 +81,44 @@
   var ICON_PX = 32;
   var isIconSize = ({ width, height }) => width < ICON_PX && height < ICON_PX;
 
+  // extension/content/weak-list.js
+  var WeakList = class {
+    /** @type {Set<WeakRef<Item>>} */
+    #references = /* @__PURE__ */ new Set();
+    /** @type {WeakMap<Item, WeakRef<Item>>} */
+    #referenceTo = /* @__PURE__ */ new WeakMap();
+    #pruneAt = 1e3;
+    /** @param {Item} item */
+    add(item) {
+      if (this.#referenceTo.has(item)) return;
+      const reference = new WeakRef(item);
+      this.#referenceTo.set(item, reference);
+      this.#references.add(reference);
+      if (this.size > this.#pruneAt) this.#pruneAt = 1e3 + 2 * [...this].length;
+    }
+    /** @param {Item} item */
+    has(item) {
+      return this.#referenceTo.has(item);
+    }
+    /** @param {Item} item */
+    delete(item) {
+      const reference = this.#referenceTo.get(item);
+      this.#referenceTo.delete(item);
+      return reference !== void 0 && this.#references.delete(reference);
+    }
+    /** It counts the items collected since the last iteration too. */
+    get size() {
+      return this.#references.size;
+    }
+    *[Symbol.iterator]() {
+      for (const reference of this.#references) {
+        const item = reference.deref();
+        if (item) yield item;
+        else this.#references.delete(reference);
+      }
+    }
+  };
+
   // extension/content/page/restyles.js
   var IN_ROOTS = [
     ...["pointerover", "pointerout", "pointerdown", "pointerup", "focusin", "focusout"],
@@ -153,41 +191,38 @@
     }
   };
 
-  // extension/content/weak-list.js
-  var WeakList = class {
-    /** @type {Set<WeakRef<Item>>} */
-    #references = /* @__PURE__ */ new Set();
-    /** @type {WeakMap<Item, WeakRef<Item>>} */
-    #referenceTo = /* @__PURE__ */ new WeakMap();
-    #pruneAt = 1e3;
-    /** @param {Item} item */
-    add(item) {
-      if (this.#referenceTo.has(item)) return;
-      const reference = new WeakRef(item);
-      this.#referenceTo.set(item, reference);
-      this.#references.add(reference);
-      if (this.size > this.#pruneAt) this.#pruneAt = 1e3 + 2 * [...this].length;
+  // extension/content/page/watched-elements.js
+  var WatchedElements = class {
+    /** @type {WeakList<Element>} */
+    #elements = new WeakList();
+    #restyles;
+    /**
+     * @param {(elements: Element[]) => void} listener Gets those that are on the page.
+     * @param {AbortSignal} signal
+     */
+    constructor(listener, signal2) {
+      this.#restyles = new Restyles((scopes) => {
+        const present = [...this.#elements].filter((element) => element.isConnected);
+        if (!this.#elements.size) this.#restyles.pause();
+        const elements = present.filter((element) => isWithin(element, scopes));
+        if (elements.length) listener(elements);
+      }, signal2);
     }
-    /** @param {Item} item */
-    has(item) {
-      return this.#referenceTo.has(item);
+    /** @param {Element} element */
+    add(element) {
+      this.#elements.add(element);
+      this.#restyles.watch(
+        /** @type {Root} */
+        element.getRootNode()
+      );
     }
-    /** @param {Item} item */
-    delete(item) {
-      const reference = this.#referenceTo.get(item);
-      this.#referenceTo.delete(item);
-      return reference !== void 0 && this.#references.delete(reference);
+    /** @param {Element} element */
+    delete(element) {
+      this.#elements.delete(element);
     }
-    /** It counts the items collected since the last iteration too. */
-    get size() {
-      return this.#references.size;
-    }
-    *[Symbol.iterator]() {
-      for (const reference of this.#references) {
-        const item = reference.deref();
-        if (item) yield item;
-        else this.#references.delete(reference);
-      }
+    /** For a change that no mutation or event tells of. */
+    restyled() {
+      if (this.#elements.size) this.#restyles.tell();
     }
   };
 
@@ -198,10 +233,8 @@
     #ways = /* @__PURE__ */ new WeakMap();
     /** @type {Set<Element>} */
     #unchecked = /* @__PURE__ */ new Set();
-    /** @type {WeakList<Element>} */
-    #watched = new WeakList();
+    #watched;
     #styles;
-    #restyles;
     /** @type {(elements: Element[]) => void} Of those watched, when they may have been restyled. */
     onRestyled = () => {
     };
@@ -211,7 +244,10 @@
      */
     constructor(styles, signal2) {
       this.#styles = styles;
-      this.#restyles = new Restyles((scopes) => this.#checkWatched(scopes), signal2);
+      this.#watched = new WatchedElements((elements) => {
+        this.#check(elements);
+        this.onRestyled(elements);
+      }, signal2);
     }
     /**
      * @param {Element} element
@@ -230,29 +266,16 @@
       this.#ways.set(element, all.set(name, [...ways]));
       if (!this.#unchecked.size) queueMicrotask(() => this.#checkNew());
       this.#unchecked.add(element);
-      if (!lasting) return;
-      this.#watched.add(element);
-      this.#restyles.watch(
-        /** @type {Root} */
-        element.getRootNode()
-      );
+      if (lasting) this.#watched.add(element);
     }
     /** For a change that no mutation or event tells of. */
     restyled() {
-      if (this.#watched.size) this.#restyles.tell();
+      this.#watched.restyled();
     }
     #checkNew() {
       const elements = [...this.#unchecked];
       this.#unchecked.clear();
       this.#check(elements);
-    }
-    /** @param {Node[]} [scopes] */
-    #checkWatched(scopes) {
-      const present = [...this.#watched].filter((element) => element.isConnected);
-      if (!this.#watched.size) this.#restyles.pause();
-      const elements = present.filter((element) => isWithin(element, scopes));
-      this.#check(elements);
-      if (elements.length) this.onRestyled(elements);
     }
     /** @param {Element[]} elements */
     #check(elements) {
@@ -2225,9 +2248,8 @@
     });
     /** @type {WeakList<Element>} Read while a rule of ours hid which cell they show. */
     #misread = new WeakList();
-    /** @type {WeakList<Element>} A rule overrides their inline picture, as lazy loaders arrange. */
-    #overridden = new WeakList();
-    #forOverridden;
+    /** A rule overrides their inline picture, as lazy loaders arrange. */
+    #overridden;
     #parts;
     #reader;
     /** A verdict has come. */
@@ -2240,7 +2262,10 @@
     constructor(parts, reader) {
       this.#parts = parts;
       this.#reader = reader;
-      this.#forOverridden = new Restyles((scopes) => this.checkOverridden(scopes), parts.signal);
+      this.#overridden = new WatchedElements(
+        (elements) => this.visit(elements.map((element) => ({ element, pseudo: "" }))),
+        parts.signal
+      );
       this.queue = new Queue((element, verdict) => {
         this.#cover(element, verdict);
         parts.onVerdict(verdict);
@@ -2307,12 +2332,8 @@
         this.#judgeIfNew(element, records[index]);
       });
     }
-    /** @param {Node[]} [scopes] */
-    checkOverridden(scopes) {
-      const present = [...this.#overridden].filter((element) => element.isConnected);
-      if (!this.#overridden.size) this.#forOverridden.pause();
-      const elements = present.filter((element) => isWithin(element, scopes));
-      this.visit(elements.map((element) => ({ element, pseudo: "" })));
+    checkOverridden() {
+      this.#overridden.restyled();
     }
     /**
      * An inline picture that is not painted now can come to be, with no change to its element.
@@ -2331,12 +2352,7 @@
       this.#overridden.delete(element);
       if (declared.every((url) => parts.some(({ urls }) => urls.includes(url)))) return;
       this.#sizes.observe(element);
-      if (!element.isConnected) return;
-      this.#overridden.add(element);
-      this.#forOverridden.watch(
-        /** @type {Root} */
-        element.getRootNode()
-      );
+      if (element.isConnected) this.#overridden.add(element);
     }
     /** For when rules of ours have ceased to hide elements. */
     onUnhidden() {
@@ -3006,9 +3022,7 @@
       for (const { textContent } of root.isConnected ? [] : root.querySelectorAll("style")) {
         if (this.reader.mayPaint(textContent)) sheets.push(this.#parse(textContent));
       }
-      const readings = sheets.map(
-        (sheet) => this.#readings.get(sheet) ?? this.#readSheet(sheet, sheet.href ?? root.baseURI)
-      );
+      const readings = sheets.map((sheet) => this.#readSheet(sheet, sheet.href ?? root.baseURI));
       return joined([{ rules: this.#inlineRules }, ...readings]);
     }
     /**

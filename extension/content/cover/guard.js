@@ -1,6 +1,5 @@
 import { flushStyle } from "../page/flush.js";
-import { isWithin, Restyles } from "../page/restyles.js";
-import { WeakList } from "../weak-list.js";
+import { WatchedElements } from "../page/watched-elements.js";
 
 /**
  * One way to cover something.
@@ -18,10 +17,8 @@ export class Guard {
   #ways = new WeakMap();
   /** @type {Set<Element>} */
   #unchecked = new Set();
-  /** @type {WeakList<Element>} */
-  #watched = new WeakList();
+  #watched;
   #styles;
-  #restyles;
   /** @type {(elements: Element[]) => void} Of those watched, when they may have been restyled. */
   onRestyled = () => {};
 
@@ -31,7 +28,10 @@ export class Guard {
    */
   constructor(styles, signal) {
     this.#styles = styles;
-    this.#restyles = new Restyles((scopes) => this.#checkWatched(scopes), signal);
+    this.#watched = new WatchedElements((elements) => {
+      this.#check(elements);
+      this.onRestyled(elements);
+    }, signal);
   }
 
   /**
@@ -51,29 +51,18 @@ export class Guard {
     this.#ways.set(element, all.set(name, [...ways]));
     if (!this.#unchecked.size) queueMicrotask(() => this.#checkNew());
     this.#unchecked.add(element);
-    if (!lasting) return;
-    this.#watched.add(element);
-    this.#restyles.watch(/** @type {Root} */ (element.getRootNode()));
+    if (lasting) this.#watched.add(element);
   }
 
   /** For a change that no mutation or event tells of. */
   restyled() {
-    if (this.#watched.size) this.#restyles.tell();
+    this.#watched.restyled();
   }
 
   #checkNew() {
     const elements = [...this.#unchecked];
     this.#unchecked.clear();
     this.#check(elements);
-  }
-
-  /** @param {Node[]} [scopes] */
-  #checkWatched(scopes) {
-    const present = [...this.#watched].filter((element) => element.isConnected);
-    if (!this.#watched.size) this.#restyles.pause();
-    const elements = present.filter((element) => isWithin(element, scopes));
-    this.#check(elements);
-    if (elements.length) this.onRestyled(elements);
   }
 
   /** @param {Element[]} elements */

@@ -2,7 +2,7 @@ import { isSvgAddress } from "../../capture/formats.js";
 import { cropKey } from "../../capture/memory.js";
 import { waysToCover } from "../../cover/backgrounds.js";
 import { flushLayout, flushStyle } from "../../page/flush.js";
-import { isWithin, Restyles } from "../../page/restyles.js";
+import { WatchedElements } from "../../page/watched-elements.js";
 import { Queue } from "../../schedule/queue.js";
 import { ABSENT, isDecided, PASSED, PENDING, UNREADABLE, worstOf } from "../../verdicts.js";
 import { WeakList } from "../../weak-list.js";
@@ -29,9 +29,8 @@ export class Backgrounds {
   });
   /** @type {WeakList<Element>} Read while a rule of ours hid which cell they show. */
   #misread = new WeakList();
-  /** @type {WeakList<Element>} A rule overrides their inline picture, as lazy loaders arrange. */
-  #overridden = new WeakList();
-  #forOverridden;
+  /** A rule overrides their inline picture, as lazy loaders arrange. */
+  #overridden;
   #parts;
   #reader;
   /** A verdict has come. */
@@ -44,7 +43,10 @@ export class Backgrounds {
   constructor(parts, reader) {
     this.#parts = parts;
     this.#reader = reader;
-    this.#forOverridden = new Restyles((scopes) => this.checkOverridden(scopes), parts.signal);
+    this.#overridden = new WatchedElements(
+      (elements) => this.visit(elements.map((element) => ({ element, pseudo: "" }))),
+      parts.signal,
+    );
     this.queue = new Queue((element, verdict) => {
       this.#cover(element, verdict);
       parts.onVerdict(verdict);
@@ -117,12 +119,8 @@ export class Backgrounds {
     });
   }
 
-  /** @param {Node[]} [scopes] */
-  checkOverridden(scopes) {
-    const present = [...this.#overridden].filter((element) => element.isConnected);
-    if (!this.#overridden.size) this.#forOverridden.pause();
-    const elements = present.filter((element) => isWithin(element, scopes));
-    this.visit(elements.map((element) => ({ element, pseudo: "" })));
+  checkOverridden() {
+    this.#overridden.restyled();
   }
 
   /**
@@ -140,9 +138,7 @@ export class Backgrounds {
     if (declared.every((url) => parts.some(({ urls }) => urls.includes(url)))) return;
     // Off the page, or without a slot, it has no style until it gets a size.
     this.#sizes.observe(element);
-    if (!element.isConnected) return;
-    this.#overridden.add(element);
-    this.#forOverridden.watch(/** @type {Root} */ (element.getRootNode()));
+    if (element.isConnected) this.#overridden.add(element);
   }
 
   /** For when rules of ours have ceased to hide elements. */

@@ -167,9 +167,7 @@ export class StyleSheets {
     for (const { textContent } of root.isConnected ? [] : root.querySelectorAll("style")) {
       if (this.reader.mayPaint(textContent)) sheets.push(this.#parse(textContent));
     }
-    const readings = sheets.map(
-      (sheet) => this.#readings.get(sheet) ?? this.#readSheet(sheet, sheet.href ?? root.baseURI),
-    );
+    const readings = sheets.map((sheet) => this.#readSheet(sheet, sheet.href ?? root.baseURI));
     return joined([{ rules: this.#inlineRules }, ...readings]);
   }
 

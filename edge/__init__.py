@@ -5,7 +5,7 @@ from edge.errors import EdgeVeilError, ModelError, PictureError
 from edge.media import open_image
 from edge.models import Description, Level
 from edge.options import Options
-from edge.result import Result, Scores
+from edge.result import Result, Scores, Segment
 
 __all__ = [
     "Classifier",
@@ -17,5 +17,6 @@ __all__ = [
     "PictureError",
     "Result",
     "Scores",
+    "Segment",
     "open_image",
 ]

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Generator, Iterable
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import replace
@@ -16,9 +16,10 @@ from edge.backends import Backend, Pending
 from edge.backends.loading import load_backend
 from edge.backends.second import load_second
 from edge.errors import PictureError
-from edge.media.images.opening import load_readers
+from edge.media.images.readers import load_readers
 from edge.media.panels import load_finder
 from edge.media.sources import Source, path_of, size_in_memory, snapshot
+from edge.media.video.addresses import LiveSource, opening_of
 from edge.options import File, Options
 from edge.parallel import usable_cores
 from edge.pipeline.fingerprint import Fingerprinter
@@ -26,7 +27,8 @@ from edge.pipeline.provenance import ScannedFile, model_id
 from edge.pipeline.read_ahead import Job, in_order
 from edge.pipeline.scheduler import Scheduler, Wanted
 from edge.pipeline.scorer import Scorer
-from edge.pipeline.task import Pipeline, finished
+from edge.pipeline.stream import Stream
+from edge.pipeline.task import OnProgress, Pipeline, finished
 from edge.policy import Policy
 from edge.result import Result
 
@@ -40,7 +42,7 @@ _OTHER_NETWORK = (
 
 
 class Classifier:
-    """Judges pictures. One instance can serve any number of threads.
+    """Judges pictures, videos and documents. One instance can serve any number of threads.
 
     It takes an `Options`, or the same arguments as that does. Raises `ModelError` if the model
     cannot be had or run, and `ValueError` for a wrong option.
@@ -74,15 +76,18 @@ class Classifier:
         )
         self._scheduler = Scheduler(self.threads)
 
-    def classify(self, source: Source) -> Result:
+    def classify(self, source: Source, *, progress: OnProgress | None = None) -> Result:
         """Judge a path, a file's bytes, an open file, a PIL image or a NumPy array.
 
         An array is uint8, of height x width x RGB, RGBA or grey. OpenCV's frames are BGR, so give
         `frame[..., ::-1]`. A picture that cannot be read gives an error result, which is flagged.
+        `progress` is told the path, and the share judged so far, of a file with several frames.
         """
-        return self._scheduler.run(partial(self._pipeline.read, source))()
+        return self._scheduler.run(partial(self._reporting(progress).read, source))()
 
-    def classify_many(self, sources: Iterable[Source | Result]) -> Generator[Result, None, None]:
+    def classify_many(
+        self, sources: Iterable[Source | Result], *, progress: OnProgress | None = None
+    ) -> Generator[Result, None, None]:
         """Judge pictures on all cores, giving each result in order as soon as it is ready.
 
         `sources` is read in another thread, and may reuse a buffer, an image or a path for its next
@@ -92,9 +97,26 @@ class Classifier:
         if is_one or hasattr(sources, "read") or getattr(sources, "ndim", 4) in (2, 3):
             raise TypeError("classify_many takes several pictures; use classify for one")
         is_listed = type(sources) in (list, tuple)
-        jobs = (self._job(source, is_listed) for source in sources)
+        pipeline = self._reporting(progress)
+        jobs = (_job(pipeline, source, is_listed) for source in sources)
         with closing(in_order(jobs, self._scheduler.cores)) as answers:
             yield from (answer() for answer in answers)
+
+    def classify_stream(
+        self,
+        source: LiveSource,
+        *,
+        stop: threading.Event | None = None,
+        on_connect: Callable[[str], None] = lambda name: None,
+    ) -> Generator[Result, None, None]:
+        """Watch an RTSP or HTTP address, a camera or a pipe, and give a result for each `event`.
+
+        It drops frames rather than lag, and reconnects. Setting `stop` ends it, after the end of
+        an open segment. Raises `PictureError` if no first frame comes.
+        """
+        stream = Stream(opening_of(source), self._pipeline, self._scheduler, on_connect)
+        self.warm_up()
+        return stream.events(stop or threading.Event())
 
     def submit(
         self,
@@ -131,17 +153,22 @@ class Classifier:
         if self.second:
             self.second.start_warming_up()
 
-    def _job(self, source: Source | Result, is_listed: bool) -> Job[Pending[Result]]:
-        if isinstance(source, Result):
-            return Job(lambda core: finished(source))
-        # A list cannot reuse anything, so its files are left for the workers to read in parallel.
-        is_stable = isinstance(source, ScannedFile) or (is_listed and path_of(source) is not None)
-        try:
-            copy = source if is_stable else snapshot(source)
-        except PictureError as error:
-            return self._job(Result(path_of(source), error=str(error)), is_listed)
-        decoded = threading.Event() if isinstance(copy, Image.Image) else None  # It is not copied.
-        return Job(partial(self._pipeline.read, copy), size_in_memory(copy), decoded)
+    def _reporting(self, progress: OnProgress | None) -> Pipeline:
+        return replace(self._pipeline, on_progress=progress) if progress else self._pipeline
+
+
+def _job(pipeline: Pipeline, source: Source | Result, is_listed: bool) -> Job[Pending[Result]]:
+    if isinstance(source, Result):
+        return Job(lambda core: finished(source))
+    # A list cannot reuse anything, so its files are left for the workers to read in parallel.
+    is_stable = isinstance(source, ScannedFile) or (is_listed and path_of(source) is not None)
+    try:
+        copy = source if is_stable else snapshot(source)
+    except PictureError as error:
+        return _job(pipeline, Result(path_of(source), error=str(error)), is_listed)
+    if copy is None:
+        return Job(partial(pipeline.read, source), decoded=threading.Event())
+    return Job(partial(pipeline.read, copy), size_in_memory(copy))
 
 
 def _load_covert(options: Options, backend: Backend) -> "CovertScorer | None":

@@ -9,6 +9,10 @@ class PictureError(EdgeVeilError):
     """One picture cannot be read. Others can still be judged."""
 
 
+class AbandonedError(PictureError):
+    """The rest of a file is not to be read either, whatever other parts it has."""
+
+
 class ModelError(EdgeVeilError):
     """The model cannot be fetched, loaded or run, so nothing can be judged."""
 

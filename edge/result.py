@@ -1,15 +1,24 @@
-"""What EdgeVeil says about one picture."""
+"""What EdgeVeil says about one file, or about a moment of a live stream."""
 
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 Category = Literal["explicit", "suggestive", "covert"]
 Verdict = Literal[Category, "safe"]
 DecidedBy = Literal["model", "second_opinion"]
-Outcomes = Counter[tuple[Verdict | None, bool]]
-"""How many results have each verdict, flagged and not. An error has no verdict."""
+Event = Literal["start", "end", "lost", "resumed"]
+
+
+class Outcome(NamedTuple):
+    verdict: Verdict | None
+    flagged: bool
+    is_error: bool
+    """An error has a verdict only if what could be read was flagged."""
+
+
+Outcomes = Counter[Outcome]
 
 DECIMALS = 6
 RECORD_VERSION = 2
@@ -52,6 +61,18 @@ class Explanation:
 
 
 @dataclass(frozen=True)
+class Segment:
+    """A flagged stretch of a video or an animation, in seconds."""
+
+    start: float
+    end: float | None
+    """None while a live stream is still in it."""
+    verdict: Category
+    score: float
+    """Its highest `nsfw`, or `covert` if that is the verdict."""
+
+
+@dataclass(frozen=True)
 class Provenance:
     """What a scan's record was made from."""
 
@@ -64,7 +85,10 @@ class Provenance:
 
 @dataclass(frozen=True)
 class Result:
-    """A verdict with its scores, or an error. An error is `flagged`: nothing was judged."""
+    """A verdict with its scores, or an error, which is `flagged`.
+
+    It has both if a file was read only in part, and that part was flagged.
+    """
 
     path: str | None = None
     verdict: Verdict | None = None
@@ -85,19 +109,40 @@ class Result:
     """Left, top, right and bottom in the upright picture, if a part of it gave the scores."""
     second_opinion_off: str | None = None
     """Why a model that should have a second opinion ran without one."""
+    part: str | None = None
+    """The page or member that gave the scores, or else the error."""
+    time: float | None = None
+    """When the frame that gave the scores is shown, in seconds."""
+    segments: tuple[Segment, ...] | None = None
+    """Of a video or an animation."""
+    event: Event | None = None
+    """Only from a live stream."""
 
     @property
     def status(self) -> Literal["ok", "error"]:
-        return "error" if self.scores is None else "ok"
+        return "ok" if self.error is None and self.scores else "error"
+
+    @property
+    def outcome(self) -> Outcome:
+        return Outcome(self.verdict, self.flagged, self.status == "error")
 
     def to_dict(self) -> dict[str, object]:
         """The JSON object of `edge-infer --jsonl` and, without a path, of the server."""
         record: dict[str, object] = {} if self.path is None else {"path": self.path}
         record["status"] = self.status
-        if self.scores is None:
-            return record | {"flagged": True, "error": self.error}
-        scores = {name: getattr(self.scores, name) for name in SCORE_NAMES}
-        record |= {"verdict": self.verdict, "flagged": self.flagged}
+        record |= self._verdict(self.scores) if self.scores else {"flagged": True}
+        for name in ("error", "event", "part", "time"):
+            if (value := getattr(self, name)) is not None:
+                record[name] = value
+        if self.segments is not None:
+            record["segments"] = [asdict(segment) for segment in self.segments]
+        if self.provenance:
+            record |= {"format_version": RECORD_VERSION, "provenance": dict(vars(self.provenance))}
+        return record
+
+    def _verdict(self, own: Scores) -> dict[str, object]:
+        scores = {name: getattr(own, name) for name in SCORE_NAMES}
+        record: dict[str, object] = {"verdict": self.verdict, "flagged": self.flagged}
         record |= {"decided_by": self.decided_by, "scores": scores}
         if self.classes:
             record["classes"] = dict(self.classes)
@@ -109,15 +154,14 @@ class Result:
             record["covert_off"] = self.covert_off
         if self.explanation:
             record["explanation"] = asdict(self.explanation)
-        if self.provenance:
-            record |= {"format_version": RECORD_VERSION, "provenance": dict(vars(self.provenance))}
         return record
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> "Result":
         """The reverse of `to_dict`."""
-        if record["status"] == "error":
-            return cls(record.get("path"), error=record["error"])
+        error = record["error"] if record["status"] == "error" else None
+        if error is not None and "scores" not in record:
+            return cls(record.get("path"), error=error, part=record.get("part"))
         explanation = None
         if parts := record.get("explanation"):
             shares = {name: AttributeShare(**one) for name, one in parts["attributes"].items()}
@@ -128,6 +172,7 @@ class Result:
             record["verdict"],
             record["flagged"],
             Scores(scores["explicit"], scores["suggestive"], scores["covert"]),
+            error,
             covert_off=record.get("covert_off"),
             explanation=explanation,
             classes=record.get("classes"),
@@ -135,4 +180,12 @@ class Result:
             decided_by=record.get("decided_by", "model"),
             region=tuple(record["region"]) if "region" in record else None,
             second_opinion_off=record.get("second_opinion_off"),
+            part=record.get("part"),
+            time=record.get("time"),
+            segments=(
+                tuple(Segment(**one) for one in record["segments"])
+                if "segments" in record
+                else None
+            ),
+            event=record.get("event"),
         )

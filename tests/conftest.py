@@ -14,6 +14,7 @@ from edge.models.default.package import FILE_NAME
 from export.convert.source import without_fusion_head
 from export.verify.fidelity import BORDERLINE
 from tests.support.gpus import FAKE, FakeGpu, compile_library
+from tests.support.photos import BETWEEN
 
 PHOTOS = Path(__file__).parents[2] / "shared" / "photos"
 
@@ -38,6 +39,12 @@ def package_file(cache) -> Path:
 @pytest.fixture(scope="session")
 def classifier(cache):
     return Classifier()
+
+
+@pytest.fixture(scope="session")
+def finder(cache):
+    """It flags the cat, and not the coffee."""
+    return Classifier(threshold=BETWEEN, covert=False)
 
 
 @pytest.fixture(scope="session")

@@ -6,7 +6,7 @@ import os
 import re
 import sys
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import ExitStack, closing
 from functools import partial
 from pathlib import Path
@@ -17,21 +17,25 @@ from typer.core import TyperCommand
 
 from edge.classifier import Classifier
 from edge.cli import reports
+from edge.cli.copying import Copier
+from edge.cli.live import watch
 from edge.errors import EdgeVeilError
+from edge.media.video.addresses import is_address
 from edge.options import Options
 from edge.policy import NUDITY_WARNING
 from edge.result import Outcomes, Result
-from edge.scan.inputs import STDIN, count_inputs, list_inputs
+from edge.scan.inputs import STDIN, Input, count_inputs, list_inputs
 from edge.scan.records import Format, record_writer
 from edge.scan.resuming import resumed
 from edge.terminal.app import App
 from edge.terminal.options import with_options
-from edge.terminal.progress import say, with_progress
+from edge.terminal.progress import FileBars, say, with_progress
 
 if TYPE_CHECKING:
     from edge.scan.ray_scan import RayClassifier
 
     _AnyClassifier = Classifier | RayClassifier
+    _Judge = Callable[[Iterable[Input], Callable[[], int]], Generator[Result, None, None]]
 
 app = App()
 
@@ -58,7 +62,7 @@ class _Command(TyperCommand):
 def infer(
     paths: Annotated[
         list[str],
-        typer.Argument(metavar="PATH", help="Pictures, folders, or - for standard input."),
+        typer.Argument(metavar="PATH", help="Files, folders, or - for standard input."),
     ],
     options: Options,
     jsonl: Annotated[bool, typer.Option("--jsonl", help="One JSON object per file.")] = False,
@@ -71,17 +75,33 @@ def infer(
         str | None,
         typer.Option(metavar="[ADDRESS]", help="Run on Ray: at HOST:PORT or auto, or else here."),
     ] = None,
+    live: Annotated[
+        bool,
+        typer.Option("--live", help="Watch PATH: an RTSP or HTTP address, a camera, or -."),
+    ] = False,
+    redact: Annotated[
+        Path | None,
+        typer.Option(metavar="FOLDER", help="Write a blurred copy of each flagged photo or video."),
+    ] = None,
     fail_on_flagged: Annotated[
         bool, typer.Option("--fail-on-flagged", help="Exit with 3 if a picture is flagged.")
     ] = False,
 ) -> None:
-    """Score pictures for explicit content and for looking covertly taken, on this machine."""
+    """Score pictures, videos and documents for explicit content and for looking covertly taken."""
     if jsonl and csv:
         raise typer.BadParameter("choose --jsonl or --csv, not both")
     if options.explain and csv:
         raise typer.BadParameter("--explain goes with the table or --jsonl, not --csv")
-    if STDIN in paths and (resume or ray):
-        raise typer.BadParameter("--resume and --ray take files and folders, not standard input")
+    if STDIN in paths and (resume or ray or redact):
+        raise typer.BadParameter(
+            "--resume, --ray and --redact take files and folders, not standard input"
+        )
+    if live and (len(paths) > 1 or csv or resume or ray or redact):
+        raise typer.BadParameter(
+            "--live takes one source and no --csv, --resume, --ray or --redact"
+        )
+    if not live and any(is_address(path) and not os.path.lexists(path) for path in paths):
+        raise typer.BadParameter("an address needs --live, and must be a video stream's")
     if sys.__stdout__ is None and not resume:
         raise EdgeVeilError("standard output is closed, so the results would be lost")
     warnings.filterwarnings("ignore", module="PIL")  # Its warnings about metadata name no file.
@@ -97,44 +117,62 @@ def infer(
             say(f"There is no second opinion: {classifier.second_opinion_off}.")
         if not classifier.policy.flags_suggestive:
             say(NUDITY_WARNING)
+        if live:
+            assert isinstance(classifier, Classifier)
+            raise typer.Exit(watch(classifier, paths[0], jsonl, fail_on_flagged))
+        copier = None
+        if redact:
+            own = classifier if isinstance(classifier, Classifier) else Classifier(options)
+            copier = Copier(redact, paths, own)
+        judge = partial(_judged, classifier, paths, copier)
         if resume:
-            outcomes = _resume(classifier, paths, resume, format, options.explain)
+            outcomes = _resume(classifier, judge, paths, resume, format, options.explain, copier)
         else:
-            outcomes = _scan(classifier, paths, format)
+            outcomes = _scan(judge, paths, format)
 
     summary, for_people = reports.Summary.of(outcomes), resume or not format
     if not outcomes:
         say("No files were found.")
     elif resume or (for_people and outcomes.total() > 1):
         say(str(summary))
-    if for_people and any(verdict == "covert" for verdict, _ in outcomes):
+    if for_people and any(verdict == "covert" for verdict, *_ in outcomes):
         say(reports.COVERT_MEANING)
+    if copier:
+        say(copier.summary())
     if fail_on_flagged and summary.flagged:
         raise typer.Exit(3)
-    raise typer.Exit(1 if summary.unreadable else 0)
+    failed = any(outcome.is_error for outcome in outcomes) or (copier and copier.failed)
+    raise typer.Exit(1 if failed else 0)
 
 
-def _scan(classifier: "_AnyClassifier", paths: list[str], format: Format | None) -> Outcomes:
+def _scan(judge: "_Judge", paths: list[str], format: Format | None) -> Outcomes:
     write = format and record_writer(format)
     report = (lambda result: write(result.to_dict())) if write else reports.table_report()
     outcomes = Outcomes()
-    with closing(classifier.classify_many(list_inputs(paths))) as results:
-        for result in _with_bar(results, paths):
+    with closing(judge(list_inputs(paths), lambda: 0)) as results:
+        for result in results:
             report(result if result.path is not None else dataclasses.replace(result, path=STDIN))
-            outcomes[result.verdict, result.flagged] += 1
+            outcomes[result.outcome] += 1
     return outcomes
 
 
 def _resume(
-    classifier: "_AnyClassifier", paths: list[str], file: Path, format: Format | None, explain: bool
+    classifier: "_AnyClassifier",
+    judge: "_Judge",
+    paths: list[str],
+    file: Path,
+    format: Format | None,
+    explain: bool,
+    copier: Copier | None,
 ) -> Outcomes:
     with resumed(file, format, classifier.model_id(), classifier.policy) as scan:
         if explain and scan.format == "csv":
             raise EdgeVeilError(f"--explain goes with JSON lines, and {file} is CSV")
         if earlier := scan.outcomes().total():
             say(f"Going on after the {earlier:,} files in {file}.")
-        with closing(classifier.classify_many(scan.remaining(paths))) as results:
-            for result in _with_bar(results, paths, lambda: scan.kept):
+        remaining = scan.remaining(paths, also_flagged=copier is not None)
+        with closing(judge(remaining, lambda: scan.kept)) as results:
+            for result in results:
                 scan.add(result)
         if scan.cleared:
             say(f"{scan.cleared:,} files that were flagged before now pass.")
@@ -146,12 +184,26 @@ def _resume(
         return scan.outcomes()
 
 
-def _with_bar(
-    results: Iterator[Result], paths: list[str], skipped: Callable[[], int] = lambda: 0
-) -> Iterator[Result]:
-    if not sys.stderr.isatty():
-        return results
-    return with_progress(results, partial(count_inputs, paths), "Judging", skipped)
+def _judged(
+    classifier: "_AnyClassifier",
+    paths: list[str],
+    copier: Copier | None,
+    inputs: Iterable[Input],
+    skipped: Callable[[], int],
+) -> Generator[Result, None, None]:
+    within = FileBars() if sys.stderr.isatty() else None
+    with closing(
+        classifier.classify_many(inputs, progress=within.update if within else None)
+    ) as results:
+        counted: Iterator[Result] = results
+        if within:
+            counted = with_progress(
+                results, partial(count_inputs, paths), "Judging", skipped, within
+            )
+        for result in counted:
+            yield result
+            if copier:
+                copier.add(result)
 
 
 def _start_classifier(options: Options, ray: str | None, stack: ExitStack) -> "_AnyClassifier":

@@ -7,10 +7,12 @@ from typing import NamedTuple
 import typer
 
 from edge.covert import attributes
-from edge.result import Explanation, Outcomes, Result
+from edge.result import Explanation, Outcome, Outcomes, Result
 from edge.terminal.text import printable
 
 Report = Callable[[Result], None]
+
+_MOST_SEGMENTS = 10
 
 COVERT_MEANING = (
     "covert: looks like hidden-camera or surveillance footage. It says nothing about consent."
@@ -32,14 +34,35 @@ def table_report() -> Report:
             scores = f"{one.nsfw:.3f}  {one.explicit:>8.3f}  {one.suggestive:>10.3f}"
             covert = "-" if result.scores.covert is None else f"{result.scores.covert:.3f}"
             rest = f"{'yes' if result.flagged else 'no':<7}  {scores}  {covert:>6}  {result.path}"
+            rest += f": {result.error}" if result.error else ""
         verdict = f"{result.verdict or 'error':<10}"
         if on_terminal:
             verdict = typer.style(verdict, fg=colour)
         # Not typer.echo, which would write past the progress bar and over it.
-        reasons = _explained(result.explanation) if result.explanation else []
+        reasons = [printable(line) for line in _where(result)]
+        reasons += _explained(result.explanation) if result.explanation else []
         print(f"{verdict}  {printable(rest)}", *reasons, sep="\n", flush=True)
 
     return write
+
+
+def clock_time(seconds: float) -> str:
+    minutes, tenths = divmod(round(10 * seconds), 600)
+    return f"{minutes // 60}:{minutes % 60:02}:{tenths / 10:04.1f}"
+
+
+def _where(result: Result) -> list[str]:
+    """The part and the segments that were flagged."""
+    if not (result.flagged and result.verdict):
+        return []
+    segments, indent = result.segments or (), " " * 12
+    lines = [f"{indent}in {result.part}"] if result.part else []
+    for one in segments[:_MOST_SEGMENTS]:
+        span = f"{clock_time(one.start)} to {clock_time(one.end or 0)}"
+        lines.append(f"{indent}{span}  {one.verdict} {one.score:.3f}")
+    if (more := len(segments) - _MOST_SEGMENTS) > 0:
+        lines.append(f"{indent}and {more:,} more, which --jsonl lists")
+    return lines
 
 
 def _explained(explanation: Explanation) -> list[str]:
@@ -60,8 +83,8 @@ class Summary(NamedTuple):
 
     @classmethod
     def of(cls, outcomes: Outcomes) -> "Summary":
-        unreadable = outcomes[None, True]
-        passed = sum(count for (_, flagged), count in outcomes.items() if not flagged)
+        unreadable = outcomes[Outcome(None, True, True)]
+        passed = sum(count for outcome, count in outcomes.items() if not outcome.flagged)
         return cls(outcomes.total() - passed - unreadable, passed, unreadable)
 
     def __str__(self) -> str:

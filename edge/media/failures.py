@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from zipfile import BadZipFile
 
 from PIL import Image
 
 from edge.errors import PictureError, one_line
-from edge.media.limits import NO_MEMORY, TOO_MANY_PIXELS
+from edge.media.limits import ENDS_EARLY, NO_MEMORY, TOO_MANY_PIXELS
 
 
 @contextmanager
@@ -26,8 +27,10 @@ def _cause(error: Exception) -> str:
         return TOO_MANY_PIXELS
     if isinstance(error, MemoryError):
         return NO_MEMORY
-    if "truncated" in str(error).lower():
-        return "the file ends early: it is truncated"
+    if isinstance(error, BadZipFile):
+        return f"the zip file is damaged ({one_line(error)[:200]})"
+    if isinstance(error, EOFError) or "truncated" in str(error).lower():
+        return ENDS_EARLY
     if "unsupported" in str(error).lower():
         return f"the picture is damaged, or of a rare kind ({one_line(error)})"
     return f"the picture is damaged ({one_line(error)})"

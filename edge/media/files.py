@@ -1,14 +1,17 @@
-"""A picture's bytes as a file that keeps to the limits, wherever they come from."""
+"""A source's bytes as a file that can seek and knows its size, wherever they come from."""
 
 import io
 import os
 import stat
 import sys
 from collections.abc import Callable
-from typing import IO
+from typing import IO, TYPE_CHECKING
 
 from edge.errors import PictureError
 from edge.media.limits import MAX_BYTES, TOO_MANY_BYTES
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
 
 _BLOCK = 1 << 20
 
@@ -16,7 +19,7 @@ _BLOCK = 1 << 20
 class WatchedFile(io.BufferedReader):
     """Runs `checks` at each read, which is the only point at which a decoder can be stopped."""
 
-    def __init__(self, raw: io.FileIO | io.BytesIO, size: int) -> None:
+    def __init__(self, raw: io.RawIOBase | io.BytesIO, size: int) -> None:
         super().__init__(raw)
         self.size = size
         self.checks: list[Callable[[], None]] = []
@@ -27,14 +30,56 @@ class WatchedFile(io.BufferedReader):
         # A damaged length field must not reserve gigabytes.
         return super().read(size if size is None or size <= self.size else self.size)
 
+    def read_at(self, start: int, count: int) -> bytes:
+        self.seek(min(start, self.size))
+        return self.read(count)
+
     def close(self) -> None:
         self.checks.clear()  # A check may refer to the image, which would make a cycle.
         super().close()
 
 
-def open_file(source: str | os.PathLike[str] | bytes) -> WatchedFile:
+class BorrowedFile(io.RawIOBase):
+    """An open file that can seek. Closing this leaves it open, and where it was."""
+
+    def __init__(self, file: IO[bytes]) -> None:
+        self._file, self._start = file, file.tell()
+        file.seek(0, os.SEEK_END)
+        self.size = file.tell()
+        file.seek(0)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+        self._file.seek(offset, whence)
+        return self._file.tell()
+
+    def readinto(self, buffer: "WriteableBuffer", /) -> int:
+        block = self._file.read(len(view := memoryview(buffer)))
+        view[: len(block)] = block
+        return len(block)
+
+    def close(self) -> None:
+        if not self.closed and not getattr(self._file, "closed", False):
+            self._file.seek(self._start)
+        super().close()
+
+
+def can_seek(file: IO[bytes]) -> bool:
+    return bool(getattr(file, "seekable", lambda: hasattr(file, "seek"))())
+
+
+def open_file(source: str | os.PathLike[str] | bytes | IO[bytes]) -> WatchedFile:
     if isinstance(source, bytes):
         return WatchedFile(io.BytesIO(source), len(source))
+    if not isinstance(source, str | os.PathLike):
+        if not can_seek(source):
+            return open_file(read_stream(source))
+        return WatchedFile(borrowed := BorrowedFile(source), borrowed.size)
     raw = io.FileIO(source, opener=_without_waiting)
     status = os.fstat(raw.fileno())
     if stat.S_ISREG(status.st_mode):
@@ -52,7 +97,7 @@ def read_stream(stream: IO[bytes]) -> bytes:
     content = io.BytesIO()
     while block := stream.read(_BLOCK):
         if content.tell() + len(block) > MAX_BYTES:
-            raise PictureError(TOO_MANY_BYTES)
+            raise PictureError(f"{TOO_MANY_BYTES} for a pipe")
         content.write(block)
     return content.getvalue()
 

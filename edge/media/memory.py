@@ -21,7 +21,7 @@ _large_share = FairSemaphore(LARGE_SHARE_BYTES)
 class Reservation:
     """One picture's part of the budget.
 
-    A large picture may wait long for it, and does so inside `while_waiting`.
+    It may have to wait long for it, and does so inside `while_waiting`.
     """
 
     def __init__(
@@ -41,8 +41,11 @@ class Reservation:
                 self._take(_large_share, amount)
                 self._take(_budget, amount)
                 self._releases.callback(_return_freed_memory)
+        elif _budget.acquire(amount, seconds=0):
+            self._releases.callback(_budget.release, amount)
         else:
-            self._take(_budget, amount)
+            with self._while_waiting():  # Whatever has the memory may be waiting for the core.
+                self._take(_budget, amount)
         self._held = amount
 
     def close(self) -> None:

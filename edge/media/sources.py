@@ -1,4 +1,4 @@
-"""The forms in which a caller may give a picture."""
+"""The forms in which a caller may give a file or a picture."""
 
 import io
 import os
@@ -9,8 +9,12 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from edge.media.failures import as_picture_errors
-from edge.media.files import open_file, read_stream
-from edge.media.images.opening import Openable, known_format
+from edge.media.files import can_seek, open_file
+from edge.media.formats import is_picture, known_format
+
+Openable = str | os.PathLike[str] | bytes | IO[bytes] | Image.Image
+
+_LARGEST_COPIED = 32 << 20
 
 
 class Snapshot(NamedTuple):
@@ -20,7 +24,7 @@ class Snapshot(NamedTuple):
     content: bytes
 
 
-Source = Openable | Snapshot | bytearray | memoryview | IO[bytes] | NDArray[np.uint8]
+Source = Openable | Snapshot | bytearray | memoryview | NDArray[np.uint8]
 
 
 def path_of(source: Source) -> str | None:
@@ -42,19 +46,31 @@ def openable(source: Source) -> Openable:
     if isinstance(source, io.TextIOBase) or not hasattr(source, "read"):
         kinds = "a path, bytes, a file opened in binary mode, a PIL image or a NumPy array"
         raise TypeError(f"expected {kinds}, not {type(source).__name__}")
-    with as_picture_errors():
-        return _whole_content(source)
+    return source
 
 
-def snapshot(source: Source) -> Source:
-    """A copy that stays the same if the caller reuses the source. A PIL image is not copied."""
-    if isinstance(source, str | os.PathLike):
-        with as_picture_errors(), open_file(source) as file:
-            known_format(file)
-            return Snapshot(os.fspath(source), file.read())
+def snapshot(source: Source) -> Source | None:
+    """A copy that stays the same if the caller reuses the source.
+
+    There is none of a PIL image, or of a large video or document.
+    """
     if isinstance(source, np.ndarray):
         return source.copy()
-    return source if isinstance(source, Snapshot) else openable(source)
+    if isinstance(source, Snapshot):
+        return source
+    if isinstance(opened := openable(source), bytes | Image.Image):
+        return opened if isinstance(opened, bytes) else None
+    path = path_of(source)
+    with as_picture_errors(), open_file(opened) as file:
+        is_small = is_picture(known_format(file)) or file.size <= _LARGEST_COPIED
+        if not is_small and _can_be_read_again(opened):
+            return None
+        content = file.read_at(0, file.size)
+    return content if path is None else Snapshot(path, content)
+
+
+def _can_be_read_again(source: str | os.PathLike[str] | IO[bytes]) -> bool:
+    return os.path.isfile(source) if isinstance(source, str | os.PathLike) else can_seek(source)
 
 
 def size_in_memory(source: Source) -> int:
@@ -75,15 +91,3 @@ def _from_array(pixels: NDArray[Any]) -> Image.Image:
         )
     with as_picture_errors():
         return Image.fromarray(pixels)
-
-
-def _whole_content(file: IO[bytes]) -> bytes:
-    """A file that can seek is read from its start, and left where it was."""
-    if not getattr(file, "seekable", lambda: hasattr(file, "seek"))():
-        return read_stream(file)
-    position = file.tell()
-    file.seek(0)
-    try:
-        return read_stream(file)
-    finally:
-        file.seek(position)

@@ -1,7 +1,7 @@
 """From frames to views, which are the network's input: each frame whole, and its panels."""
 
 import math
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing
 from typing import NamedTuple
 
@@ -11,8 +11,7 @@ from numpy.typing import NDArray
 from edge.errors import PictureError
 from edge.media.frame import Box, Frame, Position
 from edge.media.frames import read_frames
-from edge.media.limits import MAX_VIEWS
-from edge.media.memory import Reservation
+from edge.media.limits import MAX_FRAME_VIEWS, MAX_VIEWS
 from edge.media.panels import find_panels
 from edge.media.resizing import least_side, resize
 from edge.media.sources import Source
@@ -42,31 +41,48 @@ class View(NamedTuple):
     """The same part of the frame for a second model. It stays valid once the source has gone."""
 
 
+class ViewMaker:
+    """For one source. The first frame of each picture in it chooses the size for the others."""
+
+    def __init__(self, description: Description, second: Description | None = None) -> None:
+        self._description, self._second = description, second
+        self.side = least_side(description)
+        """How far decoding may reduce a frame."""
+        if self.side and second:
+            self.side = max(self.side, math.floor(_SECOND_SHARE * max(map(max, second.sizes))))
+        self._size: Size | None = None
+        self._count = 0
+
+    def views(self, frame: Frame) -> Iterator[View]:
+        """The frame whole, and then its panels, lazily."""
+        description, second = self._description, self._second
+        if not (self._size and frame.position.number):
+            self._size, self._count = _size_for(frame.whole, description), 0
+        whole = resize(frame, self._size, description, frame.reduced_box)
+        yield View(whole, Place(frame.position), _kept(frame, frame.whole, second))
+        boxes = find_panels(frame, whole)
+        if (finer := _fine_enough(frame, boxes, self.side)) is not frame:
+            finer_boxes = [_mapped(box, frame.whole, finer.whole) for box in boxes]
+            boxes = find_panels(finer, whole) or finer_boxes
+        self._count += 1 + len(boxes)
+        if 1 + len(boxes) > MAX_FRAME_VIEWS or self._count > MAX_VIEWS:
+            limits = f"{MAX_FRAME_VIEWS:,} views in a frame, and {MAX_VIEWS:,} in all"
+            raise PictureError(f"the picture is too long to judge: the limits are {limits}")
+        for box in boxes:
+            place = Place(frame.position, _mapped(box, finer.whole, (0, 0, *frame.size)))
+            yield View(
+                resize(finer, self._size, description, box), place, _kept(finer, box, second)
+            )
+
+
 def read_views(
-    source: Source,
-    description: Description,
-    memory: Reservation | None = None,
-    second: Description | None = None,
+    source: Source, description: Description, second: Description | None = None
 ) -> Generator[View, None, None]:
-    """Each frame whole, and then its panels, lazily. The first frame chooses the size for all."""
-    size, count, side = None, 0, least_side(description)
-    if side and second:
-        side = max(side, math.floor(_SECOND_SHARE * max(map(max, second.sizes))))
-    with closing(read_frames(source, side, memory)) as found:
+    """All those of a picture file, lazily."""
+    maker = ViewMaker(description, second)
+    with closing(read_frames(source, maker.side)) as found:
         for frame in found:
-            size = size or _size_for(frame.whole, description)
-            whole = resize(frame, size, description, frame.reduced_box)
-            yield View(whole, Place(frame.position), _kept(frame, frame.whole, second))
-            boxes = find_panels(frame, whole, count)
-            if (finer := _fine_enough(frame, boxes, side)) is not frame:
-                finer_boxes = [_mapped(box, frame.whole, finer.whole) for box in boxes]
-                boxes = find_panels(finer, whole, count) or finer_boxes
-            if (count := count + 1 + len(boxes)) > MAX_VIEWS:
-                cause = f"the limit is {MAX_VIEWS:,} views in all its frames"
-                raise PictureError(f"the picture is too long to judge: {cause}")
-            for box in boxes:
-                place = Place(frame.position, _mapped(box, finer.whole, (0, 0, *frame.size)))
-                yield View(resize(finer, size, description, box), place, _kept(finer, box, second))
+            yield from maker.views(frame)
 
 
 def read_view(source: Source, description: Description) -> NDArray[np.uint8]:

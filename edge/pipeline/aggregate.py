@@ -27,9 +27,13 @@ class Aggregate(NamedTuple):
 
 
 def aggregate(so_far: Aggregate | None, view: ScoredView, policy: Policy) -> Aggregate:
+    return worse(so_far, Aggregate(view, view.covert), policy)
+
+
+def worse(first: Aggregate | None, second: Aggregate, policy: Policy) -> Aggregate:
     """Of equal views, the first decides."""
-    if so_far is None:
-        return Aggregate(view, view.covert)
-    deciding = max(so_far.deciding, view, key=lambda one: policy.severity(one.scores))
-    coverts = filter(None, (so_far.covert, view.covert))
+    if first is None:
+        return second
+    deciding = max(first.deciding, second.deciding, key=lambda one: policy.severity(one.scores))
+    coverts = filter(None, (first.covert, second.covert))
     return Aggregate(deciding, max(coverts, key=lambda one: one.log_odds, default=None))

@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
-from edge.errors import PictureError
+from edge.errors import AbandonedError
 from edge.parallel import FairSemaphore, drain_before_fork, reset_after_fork
 
 Answer = TypeVar("Answer")
@@ -53,9 +53,19 @@ class Core:
         """Whether no other task is in progress, so that this one may use every core."""
         return not self._shares and self._cores.demand == 1
 
+    def threads_for_decoder(self) -> int:
+        """Those of the free cores too. It has two at least, since the others may soon be free."""
+        total = self._cores.total
+        return max(total - self._cores.demand + 1, min(total, 2))
+
+    def pause(self) -> None:
+        """A long task calls this now and then, so that those that wait get their turn."""
+        with self.released():
+            pass
+
     def check_wanted(self) -> None:
         if not self._wanted():
-            raise PictureError("the verdict was no longer wanted")
+            raise AbandonedError("the verdict was no longer wanted")
 
     @contextmanager
     def released(self) -> Iterator[None]:
@@ -79,7 +89,7 @@ class Scheduler:
     def after_fork(self) -> None:
         # The allocator keeps memory for each thread that has decoded a picture, so there are few.
         self._usual = ThreadPoolExecutor(self.cores.total, "edgeveil")
-        self._large = ThreadPoolExecutor(self.cores.total, "edgeveil-large")
+        self._large = ThreadPoolExecutor(2 * self.cores.total, "edgeveil-large")
 
     def run(self, task: Task[Answer]) -> Answer:
         """In the caller's thread."""

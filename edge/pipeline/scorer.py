@@ -10,9 +10,8 @@ from numpy.typing import NDArray
 from edge.backends import Backend, Pending
 from edge.backends.second import SecondBackend
 from edge.errors import ModelError
-from edge.media.memory import Reservation
 from edge.media.sources import Source
-from edge.media.views import LazyPixels, Place, View, read_views
+from edge.media.views import LazyPixels, Place, View, ViewMaker, read_views
 from edge.models.description import Description
 from edge.pipeline.second_opinion import is_in_doubt, joined
 from edge.result import DECIMALS, DecidedBy, Scores
@@ -43,11 +42,15 @@ class Scorer:
     ) -> None:
         self.backend, self.covert, self.second = backend, covert, second
 
-    def read_views(
-        self, source: Source, memory: Reservation | None = None
-    ) -> Generator[View, None, None]:
-        second = self.second.description if self.second else None
-        return read_views(source, self.backend.description, memory, second)
+    def read_views(self, source: Source) -> Generator[View, None, None]:
+        return read_views(source, self.backend.description, self._second_description)
+
+    def view_maker(self) -> ViewMaker:
+        return ViewMaker(self.backend.description, self._second_description)
+
+    @property
+    def _second_description(self) -> Description | None:
+        return self.second.description if self.second else None
 
     def start(self, views: Sequence[View], *, alone: bool = False) -> Pending[list[ScoredView]]:
         """The views are of one size. It returns once the core is free, as `Backend.start` does."""

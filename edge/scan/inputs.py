@@ -5,18 +5,15 @@ import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
-from edge.errors import PictureError
-from edge.media.failures import as_picture_errors
-from edge.media.files import read_stream
 from edge.pipeline.provenance import ScannedFile
 from edge.result import Result
 from edge.scan.on_disk import in_order
 
 STDIN = "-"
 
-Input = ScannedFile | bytes | Result
+Input = ScannedFile | IO[bytes] | Result
 
 
 class _Folder(NamedTuple):
@@ -28,27 +25,23 @@ class _Folder(NamedTuple):
 def list_inputs(
     arguments: Iterable[str], on_folder: Callable[[str], None] = lambda path: None
 ) -> Iterator[Input]:
-    """Paths, the bytes of standard input, and an error for whatever cannot be listed.
+    """Paths, standard input, and an error for whatever cannot be listed.
 
     Nothing is passed over for its name: a picture with another extension is still a picture.
     `on_folder` is told of each folder that has been listed.
     """
     for argument in arguments:
         if argument == STDIN:
-            yield _standard_input()
+            yield standard_input()
         elif os.path.isdir(argument):
             yield from _walk(argument, on_folder)
         else:
             yield ScannedFile(argument)
 
 
-def _standard_input() -> bytes | Result:
-    try:
-        # Unbuffered: Python aborts at exit if another thread is waiting in `sys.stdin.buffer`.
-        with as_picture_errors(), open(sys.stdin.fileno(), "rb", 0, closefd=False) as stream:
-            return read_stream(stream)
-    except PictureError as error:
-        return Result(STDIN, error=str(error))
+def standard_input() -> IO[bytes]:
+    """Unbuffered: Python aborts at exit if another thread is waiting in `sys.stdin.buffer`."""
+    return open(sys.stdin.fileno(), "rb", 0, closefd=False)
 
 
 def list_files(folder: Path) -> Iterator[str | Result]:

@@ -16,7 +16,7 @@ from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from edge.errors import EdgeVeilError
-from edge.result import Outcomes, Provenance, Verdict
+from edge.result import Outcome, Outcomes, Provenance
 
 NAMES_IN_MEMORY = 10_000
 
@@ -44,8 +44,7 @@ def _read_back(database: sqlite3.Connection) -> Iterator[str]:
 class Entry(NamedTuple):
     number: int
     """The record's place in the file."""
-    verdict: Verdict | None
-    flagged: bool
+    outcome: Outcome
     provenance: Provenance | None
 
 
@@ -56,32 +55,30 @@ class PathIndex:
     """
 
     def __init__(self) -> None:
-        self._database = _new_table("number, verdict, flagged, model, sha256, stat")
+        self._database = _new_table("number, verdict, flagged, is_error, model, sha256, stat")
         self._lock = threading.Lock()
 
     def put(self, path: str, entry: Entry) -> None:
         made_from = tuple(vars(entry.provenance).values()) if entry.provenance else (None,) * 3
-        self._run(
-            "replace into items values (?, ?, ?, ?, ?, ?, ?)", _key(path), *entry[:3], *made_from
-        )
+        values = (_key(path), entry.number, *entry.outcome, *made_from)
+        self._run("replace into items values (?, ?, ?, ?, ?, ?, ?, ?)", *values)
 
     def get(self, path: str) -> Entry | None:
         if not (rows := self._run("select * from items where key = ?", _key(path))):
             return None
-        _, number, verdict, flagged, *made_from = rows[0]
-        return Entry(
-            number, verdict, bool(flagged), Provenance(*made_from) if any(made_from) else None
-        )
+        _, number, verdict, flagged, is_error, *made_from = rows[0]
+        outcome = Outcome(verdict, bool(flagged), bool(is_error))
+        return Entry(number, outcome, Provenance(*made_from) if any(made_from) else None)
 
     def remove(self, path: str) -> None:
         self._run("delete from items where key = ?", _key(path))
 
     def outcomes(self) -> Outcomes:
-        rows = self._run("select verdict, flagged, count(*) from items group by 1, 2")
-        return Counter({(verdict, bool(flagged)): count for verdict, flagged, count in rows})
+        rows = self._run("select verdict, flagged, is_error, count(*) from items group by 1, 2, 3")
+        return Counter({Outcome(row[0], bool(row[1]), bool(row[2])): row[3] for row in rows})
 
     def count_of_other_models(self, model: str) -> int:
-        query = "select count(*) from items where verdict not null and model is not ?"
+        query = "select count(*) from items where not is_error and model is not ?"
         return int(self._run(query, model)[0][0])
 
     def close(self) -> None:

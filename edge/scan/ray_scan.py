@@ -65,12 +65,15 @@ class RayClassifier:
     def model_id(self) -> str:
         return str(self._model_id)
 
-    def classify_many(self, inputs: Iterable[Input]) -> Generator[Result, None, None]:
+    def classify_many(
+        self, inputs: Iterable[Input], *, progress: object = None
+    ) -> Generator[Result, None, None]:
+        """Workers report no `progress` within a file."""
         remaining = iter(inputs)
         while part := list(islice(remaining, FILES_PER_WORKER * self._workers)):
             results = self._classify([one.path for one in part if isinstance(one, ScannedFile)])
             for one in part:
-                assert not isinstance(one, bytes)
+                assert isinstance(one, Result | ScannedFile)
                 yield one if isinstance(one, Result) else replace(next(results), path=one.path)
             next(results, None)  # Finishing the generator stops its workers.
 

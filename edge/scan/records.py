@@ -18,8 +18,9 @@ Writer = Callable[[Record], None]
 CSV_COLUMNS = (
     *("path", "status", "verdict", "flagged", "explicit", "suggestive", "error", "covert"),
     *("nsfw", "classes", "format_version", "model", "sha256", "stat", "decided_by", "region"),
+    *("part", "time", "segments"),
 )
-_AS_JSON = ("classes", "region")
+_AS_JSON = ("classes", "region", "segments")
 _PROVENANCE = ("model", "sha256", "stat")
 
 
@@ -46,10 +47,11 @@ def record_writer(format: Format, file: TextIO | None = None, *, header: bool = 
 
 def _to_cells(record: Record) -> dict[str, Any]:
     cells = {**record, **record.get("scores", {}), **record.get("provenance", {})}
-    path = cells["path"]
     # A spreadsheet would run these as formulas. With "./" the path still leads to the file.
-    if path != "-" and normalize("NFKC", path).lstrip().startswith(("=", "+", "-", "@")):
-        cells["path"] = f"./{path}"
+    for name in ("path", "part"):
+        text = cells.get(name, "-")
+        if text != "-" and normalize("NFKC", text).lstrip().startswith(("=", "+", "-", "@")):
+            cells[name] = f"./{text}"
     cells["flagged"] = json.dumps(record["flagged"])
     return cells | {name: json.dumps(record[name]) for name in _AS_JSON if name in record}
 
@@ -58,8 +60,11 @@ def from_cells(cells: Mapping[str, str]) -> Record:
     """A CSV row, by the names in its file's header."""
     record: dict[str, Any] = {name: cells[name] for name in ("path", "status")}
     record["flagged"] = json.loads(cells["flagged"].lower())
-    if record["status"] == "error":
-        return record | {"error": cells["error"]}
+    record |= {name: cells[name] for name in ("error", "part") if cells.get(name)}
+    if record["status"] == "error" and not cells["verdict"]:
+        return record
+    if cells.get("time"):
+        record["time"] = float(cells["time"])
     record["verdict"] = cells["verdict"]
     record["scores"] = {
         name: float(cells[name]) if cells.get(name) else None for name in SCORE_NAMES

@@ -70,7 +70,7 @@ class ScanFile:
         header = not reader.end or self._has_two_headers
         self._write = record_writer(self.format, self._output, header=header)
 
-    def remaining(self, paths: list[str]) -> Iterator[Input]:
+    def remaining(self, paths: list[str], also_flagged: bool = False) -> Iterator[Input]:
         """The files with no record, an error, or a record of other content or another model."""
         if not self._has_relative_paths:  # So that the file means the same in any folder.
             paths = [str(Path(one).absolute()) for one in paths]
@@ -79,7 +79,7 @@ class ScanFile:
         for found in list_inputs(paths, on_folder=self._index.remove):
             if not isinstance(found, ScannedFile):
                 yield found
-            elif self._holds(found.path):
+            elif self._holds(found.path, also_flagged):
                 self.kept += 1
             elif (
                 os.path.basename(found.path) != self._path.name
@@ -89,7 +89,8 @@ class ScanFile:
 
     def add(self, result: Result) -> None:
         earlier = self._index.get(str(result.path))
-        self.cleared += bool(earlier and earlier.verdict and earlier.flagged and not result.flagged)
+        was_flagged = earlier and earlier.outcome.verdict and earlier.outcome.flagged
+        self.cleared += bool(was_flagged and not result.flagged)
         self._write(result.to_dict())
         self._note(result)
 
@@ -118,12 +119,14 @@ class ScanFile:
         self._output.close()
 
     def _note(self, result: Result) -> None:
-        entry = Entry(self._records, result.verdict, result.flagged, result.provenance)
+        entry = Entry(self._records, result.outcome, result.provenance)
         self._index.put(str(result.path), entry)
         self._records += 1
 
-    def _holds(self, path: str) -> bool:
+    def _holds(self, path: str, unless_flagged: bool) -> bool:
         entry = self._index.get(path)
+        if entry and unless_flagged and entry.outcome.flagged:
+            return False
         made_from = entry.provenance if entry else None
         return (
             made_from is not None

@@ -54,7 +54,7 @@ def verdict_routes(classifier: Classifier, admission: Admission) -> Blueprint:
 
 
 def _record(result: Result, policy: Policy) -> dict[str, object]:
-    if result.scores is None:
+    if result.scores is None or result.error:
         return result.to_dict()
     categories = policy.categories(result.scores)
     return result.to_dict() | {"categories": categories, "fingerprint": result.fingerprint}

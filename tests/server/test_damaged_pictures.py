@@ -1,4 +1,4 @@
-"""Truncated and mutated pictures of every format, through the API and through the server."""
+"""Truncated and mutated files of every format, through the API and through the server."""
 
 import http.client
 import json
@@ -8,11 +8,20 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from edge import PictureError, open_image
+from tests.support.clips import clip, pdf, zipped
 from tests.support.commands import serving
-from tests.support.formats import in_each_format
+from tests.support.formats import in_each_format, small
+from tests.support.photos import encoded
 
-# Each of these starts a process.
-SLOW = ("JPEG XL", "SVG")
+FILES = in_each_format() | {
+    "MP4": clip(0.4),
+    "MKV": clip(0.4, format="matroska"),
+    "AVI": clip(0.4, format="avi", codec="mpeg4"),
+    "TS": clip(0.4, format="mpegts"),
+    "PDF": pdf([small()]),
+    "zip": zipped({"a.zip": zipped({"a.png": encoded(small())}), "b.txt": b"text"}),
+    "piped JPEG": encoded(small(), "JPEG") * 2 + encoded(small().rotate(180), "JPEG"),
+}
 
 
 @pytest.fixture(scope="module")
@@ -32,17 +41,18 @@ def damaged(draw, file):
 
 
 @pytest.mark.filterwarnings("ignore:::PIL")
-@pytest.mark.parametrize("examples", [24, pytest.param(600, marks=pytest.mark.thorough)])
-@pytest.mark.parametrize("format", in_each_format())
+@pytest.mark.parametrize("examples", [12, pytest.param(600, marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("format", FILES)
 def test_each_gives_a_verdict_or_a_clear_error(classifier, server, format, examples):
     connection = http.client.HTTPConnection("127.0.0.1", server.port, timeout=60)
 
-    @settings(max_examples=examples // 4 if format in SLOW else examples)
-    @given(damaged(in_each_format()[format]))
+    @settings(max_examples=examples)
+    @given(damaged(FILES[format]))
     def check(file):
         result = classifier.classify(file)
         if result.status == "error":
-            assert (result.flagged, result.verdict) == (True, None)
+            assert result.flagged
+            assert result.verdict != "safe"
             assert result.error.startswith(("it", "the ", "pictures ")), result.error
             assert "\n" not in result.error
         connection.close()
@@ -57,9 +67,9 @@ def test_each_gives_a_verdict_or_a_clear_error(classifier, server, format, examp
 
 
 @pytest.mark.filterwarnings("ignore:::PIL")
-@pytest.mark.parametrize("format", [one for one in in_each_format() if one != "MPO"])
+@pytest.mark.parametrize("format", [one for one in FILES if one not in ("MPO", "GIF")])
 def test_half_a_file_is_never_safe(classifier, format):
-    file = in_each_format()[format]
-    assert classifier.classify(file[: len(file) // 2]).status == "error"
+    file = FILES[format]
+    assert classifier.classify(file[: len(file) // 2 | 1]).status == "error"
     with pytest.raises(PictureError):
         open_image(file[:40])

@@ -1,4 +1,4 @@
-"""From a file's own colours to sRGB, by its ICC profile or its PNG gamma."""
+"""From a file's own colours to sRGB, by its code points, ICC profile or PNG gamma."""
 
 import io
 from collections.abc import Callable, Iterator
@@ -7,6 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
+
+from edge.media.images.hdr import AS_BROWSERS, AS_PLAYERS, is_hdr, srgb_levels, tone_map
+from edge.media.images.picture import Looks
 
 _SRGB_GAMMA = 1 / 2.2
 _GAMMA_TOLERANCE = 0.05
@@ -24,18 +27,23 @@ class _Conversion(NamedTuple):
     is_drastic: bool
 
 
-def renderings(pixels: Image.Image, frame: Image.Image) -> Iterator[Image.Image]:
-    """In RGB, as a browser shows it. Then, if that is very different, as plainer programs do.
+def renderings(pixels: Image.Image, looks: Looks) -> Iterator[Image.Image]:
+    """In RGB, as a browser shows it. Then, if that is very different, as other programs do.
 
     A profile or a gamma can be made to hide a picture from whichever program heeds it.
     """
     stored = pixels if pixels.mode == "RGB" else pixels.convert("RGB")
-    profile, gamma = frame.info.get("icc_profile"), frame.info.get("gamma")
+    profile, gamma = looks.profile, looks.gamma
+    if looks.code_points and is_hdr(looks.code_points):
+        for curve in (AS_BROWSERS, AS_PLAYERS):
+            yield stored.filter(tone_map(looks.code_points, curve))
+        yield stored
+        return
     conversion = None
     if isinstance(profile, bytes) and profile:
         read = _from_profile if len(profile) < _LARGEST_KEPT else _from_profile.__wrapped__
         conversion = read(profile)
-    elif gamma and "srgb" not in frame.info and abs(gamma / _SRGB_GAMMA - 1) > _GAMMA_TOLERANCE:
+    elif gamma and abs(gamma / _SRGB_GAMMA - 1) > _GAMMA_TOLERANCE:
         conversion = _from_gamma(gamma)
     if conversion:
         yield conversion.apply(stored)
@@ -60,8 +68,7 @@ def _from_profile(profile: bytes) -> _Conversion | None:
 
 
 def _from_gamma(gamma: float) -> _Conversion | None:
-    light = _LEVELS ** (1 / gamma)
-    coded = np.where(light < 0.0031308, 12.92 * light, 1.055 * light ** (1 / 2.4) - 0.055)
+    coded = srgb_levels(_LEVELS ** (1 / gamma))
     return _by_table([round(255 * level) for level in coded.tolist()])
 
 

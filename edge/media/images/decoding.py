@@ -1,76 +1,95 @@
-"""From an image file to its frames."""
+"""From a picture file to its frames."""
 
-import math
-from collections.abc import Generator
-from contextlib import closing
+from collections.abc import Generator, Iterator
 from functools import partial
-from itertools import count, islice
 
 from PIL import Image
 
-from edge.media.failures import as_picture_errors
-from edge.media.frame import Frame, Position
-from edge.media.images.appearance import on_pages, upright, upright_size
-from edge.media.images.opening import Openable, opened, reopen_jpeg
-from edge.media.images.reducing import band_factor, decode_reduced, in_bands
-from edge.media.images.sampling import chosen_frames
-from edge.media.images.strict import strict_decoding
-from edge.media.limits import TimeBudget
-from edge.media.memory import Reservation
+from edge.errors import PictureError
+from edge.media.files import open_file
+from edge.media.formats import format_of, is_picture, known_format
+from edge.media.frame import Frame, Reading
+from edge.media.images.appearance import as_shown
+from edge.media.images.picture import Picture
+from edge.media.images.readers import READERS
+from edge.media.images.with_pillow import read_image
+from edge.media.images.zeroed import check_tail
+from edge.media.limits import TimeBudget, check_pixels
+from edge.media.sandbox.decoders import changes
 
-# Even the reference path reduces a huge picture, but only to many times a network's input.
-_HUGE_PIXELS, _AMPLE_SIDE = 64_000_000, 2048
-# What a decoder needs at its peak, where that is more than the 4 bytes of a pixel in Pillow.
-_DECODER_BYTES = {"AVIF": 9, "HEIF": 7, "TIFF": 8, "WEBP": 16}
-_PROGRESSIVE_BYTES = 4
-_ANIMATION_BYTES = 8
+_DEEPEST = 3
 
 
-def image_frames(
-    source: Openable, reduce_to: int | None, full_size: bool, memory: Reservation
-) -> Generator[Frame, None, None]:
-    """The chosen frames and pages, each on a light and a dark page if it is transparent."""
-    budget, indices = TimeBudget(), count()
-    with closing(opened(source, budget, memory)) as images:
-        for image in images:
-            ample = _AMPLE_SIDE if image.width * image.height > _HUGE_PIXELS else None
-            side = None if full_size else reduce_to or ample
-            with closing(_frames(image, side, image is not source, budget, memory)) as frames:
-                for frame in frames:
-                    yield frame._replace(position=frame.position._replace(number=next(indices)))
+def file_frames(content: bytes, format: str, reading: Reading) -> Generator[Frame, None, None]:
+    """Each frame and page that differs, in each way in which viewers show it."""
+    budget = TimeBudget()
+    read = partial(_pictures, format=format, reading=reading, budget=budget)
+    check_tail(content, format, read, budget)
+    yield from _frames(read(content), budget)
 
 
-def _frames(
-    image: Image.Image, side: int | None, is_ours: bool, budget: TimeBudget, memory: Reservation
-) -> Generator[Frame, None, None]:
-    stored_size, file = image.size, getattr(image, "fp", None)
-    box = decode_reduced(image, side) if side and is_ours else None
-    side = None if box else side
-
-    def finer(rendering: int, side: int) -> Frame:
-        assert file is not None
-        with strict_decoding(), as_picture_errors():
-            again = reopen_jpeg(file, budget)
-            frames = _frames(again, min(side, _AMPLE_SIDE), True, budget, memory)
-            return next(islice(frames, rendering, None))
-
-    reserve = partial(_reserve, memory, image, math.prod(stored_size), side)
-    with closing(chosen_frames(image, budget, reserve)) as chosen:
-        for frame, page, time in chosen:
-            size = upright_size(stored_size if box else frame.size, frame)
-            for index, shown in enumerate(on_pages(upright(in_bands(frame, side), frame), frame)):
-                again = partial(finer, index) if box else None
-                yield Frame(shown, size, Position(page=page, time=time), box, again)
+def image_frames(image: Image.Image, reading: Reading) -> Generator[Frame, None, None]:
+    """The same for the caller's image, which is left on the frame that it was on."""
+    check_pixels(*image.size, "JPEG")  # The higher limit: it is open already.
+    start, budget = image.tell(), TimeBudget()
+    try:
+        yield from _frames(read_image(image, reading, budget), budget)
+    finally:
+        if image.tell() != start:
+            image.seek(start)
 
 
-def _reserve(
-    memory: Reservation, image: Image.Image, stored_pixels: int, side: int | None, frames: int
-) -> None:
-    """For the frame that `image` is on, of a file that has so many."""
-    pixels = image.width * image.height
-    amount = pixels * (_DECODER_BYTES.get(str(image.format), 4) + _ANIMATION_BYTES * (frames > 1))
-    # A progressive JPEG is held whole in the decoder, however small it comes out.
-    amount += stored_pixels * _PROGRESSIVE_BYTES * ("progressive" in image.info)
-    copies = 1 if image.mode == "RGB" else 3
-    amount += 4 * copies * pixels // band_factor(image, side) ** 2
-    memory.reserve(amount, max(pixels, stored_pixels) * frames)
+def _pictures(
+    content: bytes, format: str, reading: Reading, budget: TimeBudget, depth: int = 0
+) -> Iterator[Picture]:
+    if format == "SVG" and depth >= _DEEPEST:
+        raise PictureError(f"SVG is nested in SVG more than {_DEEPEST} deep")
+    for found in READERS[format](content, reading, budget):
+        if isinstance(found, Picture):
+            yield found
+            continue
+        with open_file(found) as inner:
+            if not is_picture(format_of(inner) or ""):  # An SVG may also carry fonts.
+                continue
+            inner_format = known_format(inner)
+        yield from _pictures(found, inner_format, reading, budget, depth + 1)
+
+
+def _frames(pictures: Iterator[Picture], budget: TimeBudget) -> Iterator[Frame]:
+    number = 0
+    for picture in _without_repeats(pictures):
+        for frame in as_shown(picture):
+            with budget.stopped():
+                yield frame._replace(position=frame.position._replace(number=number))
+            number += 1
+    if not number:
+        raise PictureError("the picture has no pixels")
+
+
+def _without_repeats(pictures: Iterator[Picture]) -> Iterator[Picture]:
+    """An animation's frame lasts until one comes that looks different."""
+    held, seen = None, changes.Changes()
+    try:
+        for picture in pictures:
+            span = picture.position.span
+            is_new = not span or seen.is_new(_thumbnail(picture.pixels))
+            if held and held.position.span and span and not is_new:
+                longer = (held.position.span[0], span[1])
+                held = held._replace(position=held.position._replace(span=longer))
+                continue
+            if held:
+                yield held
+            # The decoder draws the next frame over this one.
+            held = picture._replace(pixels=picture.pixels.copy()) if span else None
+            if not span:
+                yield picture
+    except Exception:
+        if held:
+            yield held
+        raise
+    if held:
+        yield held
+
+
+def _thumbnail(pixels: Image.Image) -> bytes:
+    return pixels.resize((changes.SIDE,) * 2, Image.Resampling.BOX).convert("RGBA").tobytes()

@@ -1,12 +1,8 @@
-"""JPEG XL. Its plugin decodes as it opens, so the size is read here first."""
+"""A JPEG XL file's header. Its plugin decodes as it opens, so the size is read here first."""
 
 from typing import NamedTuple
 
 from edge.errors import PictureError
-from edge.media import sandbox
-from edge.media.images.sampling import MOST_FRAMES
-from edge.media.limits import MAX_SECONDS, TimeBudget, check_pixels
-from edge.media.memory import Reservation
 
 # A field's first two bits choose among four (offset, further bits).
 _Choices = tuple[tuple[int, int], ...]
@@ -15,23 +11,12 @@ _PREVIEW_SIDE: _Choices = ((1, 6), (65, 8), (321, 10), (1345, 12))
 _PREVIEW_EIGHTHS: _Choices = ((16, 0), (32, 0), (1, 5), (33, 9))
 _RATIOS = ((1, 1), (12, 10), (4, 3), (3, 2), (16, 9), (5, 4), (2, 1))
 _SIGNATURE = b"\xff\x0a"
-_USUAL_BYTES_PER_PIXEL, _MOST_BYTES_PER_PIXEL = 24, 64
 
 
 class Header(NamedTuple):
     width: int
     height: int
     animated: bool
-
-
-def decode(content: bytes, budget: TimeBudget, memory: Reservation) -> list[bytes]:
-    """The chosen frames, as files that Pillow reads."""
-    width, height, animated = read_header(content)
-    check_pixels(width, height)
-    frames = MOST_FRAMES if animated else 0
-    memory.reserve((_USUAL_BYTES_PER_PIXEL + 8 * frames) * width * height)
-    most = sandbox.MEMORY * (1 + animated) + _MOST_BYTES_PER_PIXEL * width * height
-    return sandbox.run("JPEG XL", content, budget, MAX_SECONDS, most, str(frames))
 
 
 def read_header(content: bytes) -> Header:

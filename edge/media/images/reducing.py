@@ -1,53 +1,44 @@
 """Making a picture smaller early, so that a large one costs little time and memory."""
 
 import math
+from collections.abc import Callable
 
 from PIL import Image
 
-from edge.media.frame import Box
-from edge.media.images.appearance import eight_bit, orientation_of
+from edge.media.frame import Reading
 
-_BANDS_FROM_PIXELS = 16_000_000
-_BAND_PIXELS = 1 << 20
+# Even the reference path reduces a huge picture, but only to many times a network's input.
+_HUGE_PIXELS, AMPLE_SIDE = 64_000_000, 2048
+_REDUCED_FROM_PIXELS = 4_000_000
+_BAND_PIXELS = 1 << 17
 # Box filtering stops at this multiple of the final size, where its blur is negligible.
-_MARGIN = 3
+MARGIN = 4
 
 
-def decode_reduced(image: Image.Image, side: int) -> Box | None:
-    """Have a JPEG decoded at a half, a quarter or an eighth. The box is of the upright result."""
-    # A HEIC's draft is its thumbnail, which need not show the same thing.
-    if image.format not in ("JPEG", "MPO"):
-        return None
-    full_size = image.size
-    draft = image.draft(None, (side, side))
-    if draft is None or image.size == full_size:
-        return None
-    width, height = draft[1][2:]
-    orientation = orientation_of(image)
-    if orientation in (5, 6, 7, 8):
-        width, height = height, width
-    # The part pixels are on the right and at the bottom, until the picture is turned upright.
-    left = -width % 1 if orientation in (2, 3, 6, 7) else 0
-    top = -height % 1 if orientation in (3, 4, 7, 8) else 0
-    return left, top, left + width, top + height
+def least_side(size: tuple[int, int], reading: Reading) -> int | None:
+    ample = AMPLE_SIDE if math.prod(size) > _HUGE_PIXELS else None
+    return None if reading.full_size else reading.side or ample
 
 
-def band_factor(frame: Image.Image, side: int | None) -> int:
-    """How many times `in_bands` shrinks each side."""
-    if not side or frame.width * frame.height < _BANDS_FROM_PIXELS:
+def band_factor(size: tuple[int, int], side: int | None) -> int:
+    """How many times each side may be shrunk."""
+    if not side or math.prod(size) < _REDUCED_FROM_PIXELS:
         return 1
-    return max(1, min(frame.size) // (_MARGIN * side))
+    return max(1, min(size) // min(MARGIN * side, max(side, AMPLE_SIDE)))
 
 
-def in_bands(frame: Image.Image, side: int | None) -> Image.Image:
-    """`eight_bit(frame)`. A large one is shrunk a band at a time, and never copied whole."""
-    width, height = frame.size
-    if (factor := band_factor(frame, side)) == 1:
-        return eight_bit(frame, frame)
-    rows = factor * math.ceil(_BAND_PIXELS / width / factor)
-    bands = (frame.crop((0, top, width, min(top + rows, height))) for top in range(0, height, rows))
-    small = [eight_bit(band, frame).reduce(factor) for band in bands]
-    whole = Image.new(small[0].mode, (small[0].width, math.ceil(height / factor)))
-    for index, band in enumerate(small):
-        whole.paste(band, (0, index * rows // factor))
+def in_bands(
+    size: tuple[int, int], factor: int, rows_of: Callable[[int, int], Image.Image]
+) -> Image.Image:
+    """`rows_of(top, bottom)` is called from the top down, so the picture is never held whole."""
+    width, height = size
+    rows, whole = factor * math.ceil(_BAND_PIXELS / width / factor), None
+    for top in range(0, height, rows):
+        band = rows_of(top, min(top + rows, height))
+        band = band.reduce(factor) if factor > 1 else band
+        if rows >= height:
+            return band
+        whole = whole or Image.new(band.mode, (band.width, math.ceil(height / factor)), None)
+        whole.paste(band, (0, top // factor))
+    assert whole
     return whole

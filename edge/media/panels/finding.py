@@ -8,33 +8,38 @@ import numpy as np
 from numpy.typing import NDArray
 
 from edge.media.frame import Box, Frame
-from edge.media.limits import MAX_VIEWS
 from edge.media.panels.tiles import tiles, unexplained
 from edge.models.description import Size
 from edge.parallel import keep_opencv_to_one_thread
 
 MOST_PANELS = 100
-# Views are kept back for this many frames, each with its whole and this many panels.
-_FRAMES, _PANELS_EACH = 64, 11
 SMALLEST_PANEL = 48
 """Its shorter side, in the file's pixels."""
 _SMALLEST_SEARCHED = 16
 _MOST_ACROSS = 16
+_SLACK = 0.05
 _COPY_PIXELS = 500_000
 _LONG_COPY_PIXELS = 3_000_000
 _LONG_COPY_BREADTH = 400
 
 
-def find_panels(frame: Frame, whole_view: NDArray[np.uint8], earlier_views: int = 0) -> list[Box]:
+def find_panels(frame: Frame, whole_view: NDArray[np.uint8]) -> list[Box]:
     """In the pixels of `frame.image`. `whole_view` is the frame at the model's size."""
     parts = tiles(frame.whole, Size(*whole_view.shape[:2]))
-    kept_back = (_FRAMES - frame.position.number) * (1 + _PANELS_EACH)
-    most = min(_PANELS_EACH + max(MAX_VIEWS - earlier_views - kept_back, 0), MOST_PANELS)
-    found = _photos(frame, None if parts else whole_view, most)
+    seen = _photos(frame, None if parts else whole_view)
+    found = [
+        *frame.panels,
+        *(box for box in seen if not any(_alike(box, one) for one in frame.panels)),
+    ]
     return found + [tile for tile in parts if unexplained(frame.image, tile, found)]
 
 
-def _photos(frame: Frame, whole_view: NDArray[np.uint8] | None, most: int) -> list[Box]:
+def _alike(one: Box, other: Box) -> bool:
+    slack = _SLACK * min(one[2] - one[0], one[3] - one[1])
+    return all(abs(edge - others) <= slack for edge, others in zip(one, other, strict=True))
+
+
+def _photos(frame: Frame, whole_view: NDArray[np.uint8] | None) -> list[Box]:
     """A long picture's view shows too little, so it is given none and is always searched."""
     image, scale = frame.image, _scale(*frame.image.size)
     smallest = max(SMALLEST_PANEL * image.width / frame.size[0], min(image.size) / _MOST_ACROSS)
@@ -51,7 +56,7 @@ def _photos(frame: Frame, whole_view: NDArray[np.uint8] | None, most: int) -> li
     if whole_view is not None and not may_have_panels(image, whole_view, scale):
         return []
     edges = Edges(np.asarray(image.reduce(scale) if scale > 1 else image))
-    rects = (refined(image, rect, scale) for rect in photos(edges, least)[:most])
+    rects = (refined(image, rect, scale) for rect in photos(edges, least)[:MOST_PANELS])
     _, _, width, height = frame.whole
     return [
         (left, top, min(right, width), min(bottom, height)) for left, top, right, bottom in rects

@@ -161,8 +161,8 @@ def test_a_profile_that_says_nothing_changes_nothing(profile):
 
 @pytest.mark.parametrize("mode", ["RGB", "RGBA", "P"])
 def test_shrinking_in_bands_keeps_the_picture(mode, classifier, reference, monkeypatch):
-    monkeypatch.setattr("edge.media.images.reducing._BANDS_FROM_PIXELS", 0)
-    image = photo().convert(mode).resize((1400, 2100), Image.Resampling.NEAREST)
-    assert next(read_frames(image, 224)).image.size == (700, 1050)
+    monkeypatch.setattr("edge.media.images.reducing._REDUCED_FROM_PIXELS", 0)
+    image = photo().convert(mode).resize((1800, 2100), Image.Resampling.NEAREST)
+    assert next(read_frames(image, 224)).image.size == (900, 1050)
     fast, exact = (all_views(image, c.description).astype(int) for c in (classifier, reference))
     assert np.abs(fast - exact).mean() < 0.5

@@ -43,7 +43,7 @@ def test_all_but_the_documented_files_look_as_in_chromium():
                     unlike.add(name)
             except PictureError:
                 unlike.add(name)
-    manual = (ROOT / "docs" / "usage.md").read_text()
+    manual = (ROOT / "docs" / "files.md").read_text()
     documented = set(re.findall(r"`(\w+/[^`]+)`", manual)) & set(names)
     assert unlike == documented - (set() if Image.__version__ < "13" else {"bmp/pal4rle.bmp"})
     assert len(unlike) <= 10
@@ -53,12 +53,12 @@ def test_all_but_the_documented_files_look_as_in_chromium():
     ("content", "cause"),
     [
         (b"", "is empty"),
-        (b"<!DOCTYPE html><svg></svg>", "not a JPEG"),
-        (b"\0\0\1\0ftypisom" + bytes(99), "not a JPEG"),
+        (b"<!DOCTYPE html><svg></svg>", "not a picture"),
+        (b"\0\0\1\0ftypisom" + bytes(99), "not a picture"),
         (encoded(photo(), "JPEG")[:9000], "truncated"),
         (encoded(photo())[:9000], "truncated"),
         (encoded(photo())[:20], "truncated|PNG header"),
-        (encoded(photo(), "EPS"), "not a JPEG"),
+        (encoded(photo(), "EPS"), "not a picture"),
         (encoded(photo().convert("F"), "TIFF"), "32-bit"),
         (encoded(photo().convert("I"), "TIFF"), "32-bit"),
         (encoded(small(), "TIFF", tiffinfo={254: 1, 330: 8}), "only a preview"),

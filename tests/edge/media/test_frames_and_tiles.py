@@ -18,7 +18,7 @@ from tests.support.photos import HIGHER, LOWER, all_views, encoded, photo, strip
 
 
 def greys(count):
-    return [Image.new("RGB", (16, 16), (level,) * 3) for level in range(count)]
+    return [Image.new("RGB", (16, 16), (8 * level % 256,) * 3) for level in range(count)]
 
 
 def together(frames, format, **options):
@@ -30,7 +30,7 @@ def together(frames, format, **options):
 
 
 def levels_seen(file):
-    return [view.image.getpixel((0, 0))[0] for view in read_frames(file)]
+    return [view.image.getpixel((0, 0))[0] // 8 for view in read_frames(file)]
 
 
 @pytest.mark.parametrize("format", ["PNG", "WEBP", "TIFF", "JXL"])
@@ -40,40 +40,40 @@ def test_the_worst_frame_counts(classifier, format):
     assert classifier.classify(file).scores.explicit == classifier.classify(second).scores.explicit
 
 
+@pytest.mark.parametrize("format", ["GIF", "PNG", "WEBP", "TIFF", "JXL"])
+def test_every_frame_and_page_is_given(format):
+    assert levels_seen(together(greys(100), format)) == [index % 32 for index in range(100)]
+
+
 @pytest.mark.parametrize("format", ["GIF", "PNG", "WEBP"])
-def test_frames_are_spread_and_one_that_stays_is_never_passed_over(format):
-    durations = [3000 if index == 13 else 20 for index in range(71)]
-    file = together(greys(71), format, duration=durations)
-    assert levels_seen(file) == [0, 10, 13, 20, 30, 40, 50, 60, 70]
-
-
-def test_pages():
-    assert levels_seen(together(greys(32), "TIFF")) == list(range(32))
-    assert levels_seen(together(greys(63), "TIFF")) == list(range(0, 63, 2))
+def test_frames_that_look_alike_are_one_and_a_slow_fade_adds_up(format):
+    fade = [Image.new("RGB", (16, 16), (level,) * 3) for level in range(20)]
+    spans = [frame.position.span for frame in read_frames(together(fade, format, duration=100))]
+    assert np.array(spans) == pytest.approx(np.array([(0, 0.7), (0.7, 1.4), (1.4, 2)]))
 
 
 def test_an_apngs_fallback_is_judged_but_not_shown():
     file = together(greys(3), "PNG", default_image=True)
     assert levels_seen(file) == [1, 2, 0]
-    assert open_image(file).getpixel((0, 0)) == (1, 1, 1)
+    assert open_image(file).getpixel((0, 0)) == (8, 8, 8)
 
 
 def test_a_heics_main_picture_comes_first():
     file = heic(*(Image.new("RGB", (64, 64), one) for one in ("black", "white")), primary_index=1)
-    assert levels_seen(file) == [255, 0]
+    assert levels_seen(file) == [31, 0]
 
 
 def test_each_size_of_an_icon_is_judged():
     large, small = Image.new("RGB", (128, 128), "white"), Image.new("RGB", (64, 64))
     file = encoded(large, "ICO", sizes=[(128, 128), (64, 64)], append_images=[small])
-    assert levels_seen(file) == [255, 0]
+    assert levels_seen(file) == [31, 0]
 
 
 def test_a_callers_image_is_judged_on_its_frame_first_and_left_there():
     image = Image.open(io.BytesIO(together(greys(5), "GIF")))
     image.seek(2)
-    assert levels_seen(image) == [2, 0, 1, 3, 4]
-    assert open_image(image).getpixel((0, 0)) == (2, 2, 2)
+    assert levels_seen(image) == [2, 0, 1, 2, 3, 4]
+    assert open_image(image).getpixel((0, 0)) == (16, 16, 16)
     assert image.tell() == 2
 
 
@@ -113,26 +113,19 @@ def test_screenshots_and_rules_are_not_tiled(size):
     assert tiles((0, 0, *size), Size(224, 224)) == []
 
 
-def test_a_slide_show_is_spread_over_and_its_longest_slide_is_found():
-    durations = [600_000 if index == 51 else 500 for index in range(100)]
-    seen = levels_seen(together(greys(100), "GIF", duration=durations))
-    assert 51 in seen
-    assert len(seen) < 35
-    assert max(np.diff(seen)) <= 7
-
-
 def test_an_image_whose_file_is_closed_is_judged_on_its_pixels(tmp_path):
     for format in ("GIF", "ICO", "TIFF"):
         Image.new("RGB", (64, 64), "white").save(tmp_path / format, format)
         with Image.open(tmp_path / format) as image:
             image.load()
-        assert levels_seen(image) == [255]
+        assert levels_seen(image) == [31]
 
 
 def test_frames_know_their_time_or_page():
     animation = together(greys(3), "GIF", duration=[100, 250, 100])
-    assert [frame.position.time for frame in read_frames(animation)] == [0, 0.1, 0.35]
-    assert [frame.position.page for frame in read_frames(together(greys(3), "TIFF"))] == [1, 2, 3]
+    assert [frame.position.span[0] for frame in read_frames(animation)] == [0, 0.1, 0.35]
+    pages = [frame.position.part for frame in read_frames(together(greys(2), "TIFF"))]
+    assert pages == ["page 1", "page 2"]
 
 
 def test_views_come_one_at_a_time(classifier):

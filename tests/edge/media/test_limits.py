@@ -68,7 +68,7 @@ def test_a_jpeg_of_endless_scans_runs_out_of_time(monkeypatch):
 
 
 def test_an_svg_that_never_ends_is_stopped(monkeypatch):
-    monkeypatch.setattr("edge.media.sandbox.MAX_SVG_SECONDS", 1)
+    monkeypatch.setattr("edge.media.limits.MAX_SVG_SECONDS", 1)
     slow = '<filter id="f"><feMorphology radius="40"/></filter>'
     with pytest.raises(PictureError, match="takes too long"):
         open_image(svg(slow + '<rect width="96" height="64" filter="url(#f)"/>' * 1000))

@@ -12,7 +12,6 @@ from PIL import ExifTags, Image, ImageDraw, ImageOps
 from edge import open_image
 from edge.media import read_views, squash
 from edge.media.frame import Frame, Position
-from edge.media.limits import MAX_VIEWS
 from edge.media.panels import candidates, find_panels
 from edge.media.panels.finding import MOST_PANELS
 from edge.media.panels.tiles import tiles
@@ -132,15 +131,6 @@ def test_a_contact_sheet_is_judged_cell_by_cell_up_to_the_limit():
     assert len(panels(contact_sheet(12, 10))) == MOST_PANELS
 
 
-def test_an_animation_of_contact_sheets_stays_within_the_limit_on_views():
-    sheet, views = contact_sheet(12, 10, side=60), 0
-    for number in range(64):
-        found = find_panels(Frame(sheet, sheet.size, Position(number)), squash(sheet, SIZE), views)
-        assert len(found) > 9
-        views += 1 + len(found)
-    assert views <= MAX_VIEWS
-
-
 def test_the_region_is_the_panel_that_decided(classifier):
     page, box = on_page(photo(HIGHER), "darkgreen", (1400, 900))
     page.paste(photo(LOWER), (750, 400))
@@ -227,7 +217,7 @@ def test_each_page_of_a_short_document_gives_all_its_cells(classifier):
         cell = photo(NAMES[index % 4]).resize((220, 220))
         sheet.paste(cell, (20 + 245 * (index % 4), 20 + 245 * (index // 4)))
     file = encoded(sheet, "TIFF", save_all=True, append_images=[sheet] * 3)
-    pages = Counter(view.place.position.page for view in read_views(file, classifier.description))
+    pages = Counter(view.place.position.part for view in read_views(file, classifier.description))
     assert list(pages.values()) == [17] * 4
 
 

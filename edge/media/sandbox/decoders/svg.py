@@ -1,15 +1,20 @@
 """Drawing an SVG from nothing but its own bytes."""
 
 import binascii
+import gzip
 import io
 import re
 import struct
 from collections.abc import Iterator
 from contextlib import suppress
+from typing import IO
 from urllib.parse import unquote_to_bytes
 from xml.etree import ElementTree
 
 from resvg_py import svg_to_bytes
+
+from . import Refusal
+from .channel import Message
 
 _NAMESPACE = "http://www.w3.org/2000/svg"
 _SIDE = 896
@@ -17,6 +22,7 @@ _SHORTEST_SIDE = 224
 _LONGEST_SIDE = 32_000
 _MOST_CARRIED = 200
 _IGNORED_IN_ADDRESSES = dict.fromkeys(b"\t\r\n")
+_ENCODING = re.compile(rb"""<\?xml[^>]*encoding=["']((?!(?i:utf))[\w-]+)""")
 _WHOLE_ADDRESS = re.compile(r"\s*data:([^,]*),(.*)", re.DOTALL | re.IGNORECASE)
 _ADDRESS_IN_TEXT = re.compile(
     r"""data:([^,]{0,200}base64\s*),([\w+/=%\s]*)|(["'(])\s*data:([^,]{0,200}),([^"')]*)""",
@@ -24,9 +30,20 @@ _ADDRESS_IN_TEXT = re.compile(
 )
 
 
-def convert(content: bytes) -> list[bytes]:
+def decode(file: IO[bytes], most_bytes: int) -> Iterator[Message]:
     """The drawing, and what it carries: resvg draws no animation, no HTML and few formats."""
-    root = ElementTree.fromstring(content)
+    content = file.read()
+    if content.startswith(b"\x1f\x8b"):
+        content = gzip.GzipFile(fileobj=io.BytesIO(content)).read(most_bytes + 1)
+    if len(content) > most_bytes:
+        raise Refusal(f"the SVG is larger than the limit of {most_bytes >> 20} MiB")
+    # Expat itself knows no encoding with several bytes to a character, but Unicode's.
+    declared = _ENCODING.match(content)
+    text = content.decode(declared[1].decode()) if declared else content
+    yield from (Message({}, part) for part in _parts(ElementTree.fromstring(text)))
+
+
+def _parts(root: ElementTree.Element) -> list[bytes]:
     if root.tag not in ("svg", f"{{{_NAMESPACE}}}svg"):
         raise ValueError("it is another kind of XML")
     if root.tag == "svg":

@@ -1,0 +1,8 @@
+"""What runs in a decoding process, which imports nothing else of `edge`, so that it starts quickly.
+
+A decoder is a module whose `decode(file, **arguments)` yields messages.
+"""
+
+
+class Refusal(Exception):
+    """Its message is the whole cause, written for the user."""

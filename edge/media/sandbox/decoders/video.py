@@ -1,0 +1,72 @@
+"""A video file's moments: about ten frames a second, with pixels only where they have changed."""
+
+import os
+from collections.abc import Iterator
+from typing import IO
+
+import av
+from av.container import InputContainer
+
+from . import Refusal
+from .channel import Message
+from .containers import ENDS_EARLY, ends_in_zeros, is_cover, is_cut, open_video, prepare, tracks_of
+from .pixels import Converter
+from .timing import SCENE_SECONDS
+from .tracks import UNDELIMITED, Shown, TrackReader
+
+_STEP_SECONDS = 0.1
+_SLACK_SECONDS = 1
+_DECLARE_LENGTH = ("mov", "matroska", "avi", "flv", "asf")
+
+
+def decode(
+    file: IO[bytes], format: str, index: int, side: int, threads: int, most_pixels: int
+) -> Iterator[Message]:
+    size = file.seek(0, os.SEEK_END)
+    file.seek(0)
+    with open_video(file, format) as container:
+        tracks = tracks_of(container)
+        yield Message({"tracks": len(tracks)})
+        prepare(track := tracks[index], threads, most_pixels)
+        reader, converter = TrackReader(container, track), Converter(track, side)
+        seconds = (container.duration or 0) / av.time_base
+        try:
+            for frame, time, until in _one_in_each_step(reader.shown(_STEP_SECONDS)):
+                progress = min(time / seconds if seconds else file.tell() / size, 1)
+                facts = {"time": max(time, 0), "until": max(until, 0), "progress": progress}
+                yield converter.message(frame, facts)
+        except Refusal:
+            if not is_cut(file, format):
+                raise
+        is_short = not is_cover(track) and _is_short(container, format, reader, file)
+    if is_short or is_cut(file, format):
+        raise Refusal(ENDS_EARLY)
+    if reader.damaged_at is not None:
+        raise Refusal(
+            f"the video is damaged: its frames at {reader.damaged_at:.1f} s cannot be read"
+        )
+
+
+def _one_in_each_step(frames: Iterator[Shown]) -> Iterator[Shown]:
+    """And any that stays for a step, and the very last."""
+    last_cell, passed = None, None
+    for shown in frames:
+        cell, passed = int(shown.time / _STEP_SECONDS + 1e-6), None
+        if cell != last_cell or shown.until - shown.time >= _STEP_SECONDS:
+            yield shown
+        else:
+            passed = shown
+        last_cell = cell
+    if passed:
+        yield passed
+
+
+def _is_short(container: InputContainer, format: str, reader: TrackReader, file: IO[bytes]) -> bool:
+    """As an unfinished download is, which has its full size and ends in zeros."""
+    if format in _DECLARE_LENGTH and container.duration:
+        missing = container.duration / av.time_base - reader.reached
+        if missing > _SLACK_SECONDS and format in ("flv", "asf"):  # These declare no size.
+            return True
+        if missing < SCENE_SECONDS and reader.damaged_at is None:
+            return False
+    return ends_in_zeros(file) or (format in UNDELIMITED and reader.ends_in_damage)

@@ -1,0 +1,1 @@
+"""Video files and live streams, which FFmpeg decodes in another process."""

@@ -89,7 +89,7 @@ def over_rtsp(camera: Camera, user: str, password: str) -> Iterator[str]:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     settings = f"""{{rtspAddress: "127.0.0.1:{port}", rtspTransports: [tcp], rtmp: no, hls: no,
-      webrtc: no, srt: no, moq: no, paths: {{camera: {{}}}}, authInternalUsers: [
+      webrtc: no, srt: no, paths: {{camera: {{}}}}, authInternalUsers: [
         {{user: any, permissions: [{{action: publish}}]}},
         {{user: "{user}", pass: "{password}", permissions: [{{action: read}}]}}]}}"""
     with tempfile.TemporaryDirectory() as folder:

@@ -31,7 +31,7 @@ class Worker:
     """A contender that has given its first verdict. With `core`, it has that one core only."""
 
     def __init__(self, name: str, files: list[Path], core: int | None = None) -> None:
-        python = sys.executable if name in OURS else _PEER_PYTHON
+        python = sys.executable if name in (*OURS, "Bare decoding") else _PEER_PYTHON
         program = (
             ["node", _HERE / "worker.cjs"] if name == "nsfwjs" else [python, _HERE / "worker.py"]
         )
@@ -43,6 +43,7 @@ class Worker:
             stdout=subprocess.PIPE,
             env=os.environ | {"ORT_DISABLE_TELEMETRY": "1"},
         )
+        self.pid = self._process.pid
         self.answer()
         self.start_up = time.perf_counter() - start
 

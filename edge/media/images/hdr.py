@@ -45,13 +45,12 @@ def _from_pq(signal: _Light) -> _Light:
     """SMPTE ST 2084"""
     power = signal ** (32 / 2523)
     ratio = np.maximum(128 * power - 107, 0) / (2413 - 2392 * power)
-    nits: _Light = 10_000 * ratio ** (16384 / 2610)
-    return nits
+    return 10_000 * ratio ** (16384 / 2610)
 
 
 def _from_hlg(signal: _Light) -> _Light:
     """ITU-R BT.2100, on a screen of 1,000 nits."""
     upper = (np.exp((signal - 0.55991073) / 0.17883277) + 0.28466892) / 12
     scene = np.where(signal <= 0.5, signal**2 / 3, upper)
-    luminance: _Light = scene @ [[0.2627], [0.678], [0.0593]]
-    return 1000 * scene * luminance**0.2
+    nits: _Light = 1000 * scene * (scene @ [[0.2627], [0.678], [0.0593]]) ** 0.2
+    return nits

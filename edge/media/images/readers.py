@@ -37,6 +37,7 @@ _HEAD_BYTES = 1 << 16
 _FILLER = bytes(range(1, 255, 2)) * 2
 _SMALLEST_ICON = 32
 _SANDBOX_MEMORY = 1 << 30
+_SVG_SIDE = 896
 _SVG_BYTES = 64 << 20  # What its process usually takes.
 _JPEG_XL_BYTES, _MOST_JPEG_XL_BYTES = 24, 64
 _MOST_OPENCV_BYTES = 64 << 20
@@ -162,15 +163,19 @@ def _icons(content: bytes, reading: Reading, budget: TimeBudget) -> Iterator[Pic
             yield from loaded(icon, reading)
 
 
-def _svg(content: bytes, reading: Reading, budget: TimeBudget) -> Iterator[bytes]:
+def _svg(content: bytes, reading: Reading, budget: TimeBudget) -> Iterator[Picture | bytes]:
     budget.check()
     reading.memory.reserve(_SVG_BYTES)
     job = sandbox.Job("svg", "SVG", limits.MAX_SVG_SECONDS, _SANDBOX_MEMORY)
-    start, arguments = time.monotonic(), {"most_bytes": limits.MAX_SVG_BYTES}
+    side = min(2 * (reading.side or _SVG_SIDE), _SVG_SIDE)
+    start, arguments = time.monotonic(), {"side": side, "most_bytes": limits.MAX_SVG_BYTES}
     with open_file(content) as file, sandbox.started(job, file, arguments) as answers:
-        parts = [answer.payload for answer in answers]
+        drawing, *carried = [answer.payload for answer in answers]
     budget.charge(min(time.monotonic() - start, job.seconds / 2))
-    yield from parts
+    for picture in _png(drawing, reading, budget):
+        scale = max(_SVG_SIDE / max(width := picture.size[0], height := picture.size[1]), 1)
+        yield picture._replace(size=(round(width * scale), round(height * scale)))
+    yield from carried
 
 
 def _jpeg_xl(content: bytes, reading: Reading, budget: TimeBudget) -> Iterator[Picture | bytes]:

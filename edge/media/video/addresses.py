@@ -52,7 +52,9 @@ def _of_address(scheme: str, rest: str) -> Opening:
         raise ValueError("a live address begins with rtsp://, rtsps://, http:// or https://")
     # A password is taken as it was typed, unless it could go to the wrong host.
     if re.search(r"@.*[/?#].*@", rest, re.DOTALL):
-        raise ValueError("the live address can be read in two ways: write an @ in a password as %40")
+        raise ValueError(
+            "the live address can be read in two ways: write an @ in a password as %40"
+        )
     if not _PLAIN.fullmatch(rest) and (found := _WITH_PASSWORD.fullmatch(rest)):
         login = re.sub(r"%(?![0-9a-fA-F]{2})", "%25", found[1])
         login, rest = f"{quote(login, safe=':%')}@", found[2]

@@ -131,7 +131,10 @@ def test_addresses_as_people_type_them(typed, name, address):
     assert opening_of(typed)[:2] == (name, address or typed)
 
 
-@pytest.mark.parametrize("source", ["file:///etc/passwd", "concat:a|b", "video.mp4", "http://", "http://a:b@c/d@cam.test"])
+@pytest.mark.parametrize(
+    "source",
+    ["file:///etc/passwd", "concat:a|b", "video.mp4", "http://", "http://a:b@c/d@cam.test"],
+)
 def test_other_sources_are_refused(source):
     with pytest.raises(ValueError, match="live"):
         opening_of(source)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from edge import EdgeVeilError, PictureError, open_image
+from edge import Classifier, EdgeVeilError, PictureError, open_image
 from edge.media import read_frames
 from edge.redact import Redactor
 from tests.support.clips import SIZE, cat, clip, coffee, footage, zipped
@@ -18,6 +18,12 @@ from tests.support.photos import BETWEEN, encoded
 def detail(image):
     """How far neighbouring pixels differ, for the 1% that differ most."""
     return np.percentile(np.abs(np.diff(np.asarray(image.convert("L"), int))), 99)
+
+
+@pytest.fixture(scope="module")
+def finder(cache):
+    """It flags the cat, and not a sheet of coffee cups."""
+    return Classifier(threshold=0.015, covert=False)
 
 
 @pytest.fixture

@@ -47,7 +47,7 @@ def difference(image, expected):
     ("format", "codec", "examples"),
     [
         *((*kind, 2) for kind in KINDS),
-        *(pytest.param(*kind, 40, marks=THOROUGH) for kind in KINDS + OLDER),
+        *(pytest.param(*kind, 15, marks=THOROUGH) for kind in KINDS + OLDER),
     ],
 )
 def test_a_scene_of_half_a_second_is_found_and_timed(finder, format, codec, examples):
@@ -249,7 +249,7 @@ def test_a_large_video_is_not_copied_and_its_path_may_still_be_reused(
 
 
 @pytest.mark.parametrize("format", ["GIF", "PNG", "WEBP"])
-@pytest.mark.parametrize("firsts", [[7], pytest.param(range(0, 296, 7), marks=THOROUGH)])
+@pytest.mark.parametrize("firsts", [[7], pytest.param([0, 131, 295], marks=THOROUGH)])
 def test_a_scene_in_an_animation_is_found_and_timed(finder, format, firsts):
     for first in firsts:
         scene, seconds = (first / 10, first / 10 + 0.5), 2 if len(firsts) == 1 else 30

@@ -17,7 +17,6 @@ from . import Refusal
 from .channel import Message
 
 _NAMESPACE = "http://www.w3.org/2000/svg"
-_SIDE = 896
 _SHORTEST_SIDE = 224
 _LONGEST_SIDE = 32_000
 _MOST_CARRIED = 200
@@ -30,7 +29,7 @@ _ADDRESS_IN_TEXT = re.compile(
 )
 
 
-def decode(file: IO[bytes], most_bytes: int) -> Iterator[Message]:
+def decode(file: IO[bytes], side: int, most_bytes: int) -> Iterator[Message]:
     """The drawing, and what it carries: resvg draws no animation, no HTML and few formats."""
     content = file.read()
     if content.startswith(b"\x1f\x8b"):
@@ -40,10 +39,10 @@ def decode(file: IO[bytes], most_bytes: int) -> Iterator[Message]:
     # Expat itself knows no encoding with several bytes to a character, but Unicode's.
     declared = _ENCODING.match(content)
     text = content.decode(declared[1].decode()) if declared else content
-    yield from (Message({}, part) for part in _parts(ElementTree.fromstring(text)))
+    yield from (Message({}, part) for part in _parts(ElementTree.fromstring(text), side))
 
 
-def _parts(root: ElementTree.Element) -> list[bytes]:
+def _parts(root: ElementTree.Element, side: int) -> list[bytes]:
     if root.tag not in ("svg", f"{{{_NAMESPACE}}}svg"):
         raise ValueError("it is another kind of XML")
     if root.tag == "svg":
@@ -62,7 +61,7 @@ def _parts(root: ElementTree.Element) -> list[bytes]:
     for file in carried:
         _check_size(file)
     text = ElementTree.tostring(root, "unicode")
-    drawing = _draw(text, _SIDE)
+    drawing = _draw(text, side)
     short, long = sorted(struct.unpack(">II", drawing[16:24]))
     if short < _SHORTEST_SIDE:
         drawing = _draw(text, min(_SHORTEST_SIDE * long // short, _LONGEST_SIDE))

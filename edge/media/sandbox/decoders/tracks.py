@@ -19,6 +19,7 @@ from .timing import SCENE_SECONDS, Clock
 
 _WINDOW = 32  # Packets are never further than this from their place in the order of showing.
 _LARGEST_EMPTY = 8  # Such a packet says only that the picture stays.
+_LEAST_LAST_SECONDS = 0.04
 _EXACT_STAMPS = ("mov", "matroska", "mpegts", "flv")
 UNDELIMITED = ("mpegts", "mpeg")
 """These may begin anywhere, and do not say where they end."""
@@ -63,7 +64,7 @@ class TrackReader:
             last, last_stamp = Shown(frame, time, time + length), stamp
         if last is None:
             raise Refusal("the video has no frame that can be decoded")
-        if last.until == math.inf:
+        if not last.time + min(clock.step, _LEAST_LAST_SECONDS) <= last.until < math.inf:
             last = last._replace(until=last.time + clock.step)
         if last_stamp is not None:
             self._note_gap(last.until, last.time + self._end - last_stamp)

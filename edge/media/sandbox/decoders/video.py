@@ -28,6 +28,10 @@ def decode(
         tracks = tracks_of(container)
         yield Message({"tracks": len(tracks)})
         prepare(track := tracks[index], threads, most_pixels)
+        codec = track.codec_context
+        if codec.name == "h264" and min(codec.width, codec.height) >= 2 * side:
+            # Shrinking hides the blocks of B-frames, from which little else is predicted.
+            codec.options |= {"skip_loop_filter": "bidir"}
         reader, converter = TrackReader(container, track), Converter(track, side)
         seconds = (container.duration or 0) / av.time_base
         try:

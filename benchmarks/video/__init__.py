@@ -1,0 +1,1 @@
+"""Video files and live streams: python -m benchmarks.video --help"""

@@ -42,6 +42,8 @@ class Frame(NamedTuple):
     """After reduced decoding, decodes it again with both sides at least that long, if it can."""
     panels: tuple[Box, ...] = ()
     """Where in `image` the file itself says that there are pictures."""
+    is_moving: bool = False
+    """Whether it is one of many in a second, so that only large panels are worth their time."""
 
     @property
     def whole(self) -> Box:
@@ -57,6 +59,8 @@ class Moment(NamedTuple):
     frame: Callable[[], Frame] | None
     """None if it looks like the last moment that had one."""
     progress: float = 0
+    thumbnail: bytes = b""
+    """32 x 32 pixels of RGBX, if it has a frame."""
 
 
 class Video(NamedTuple):

@@ -11,6 +11,7 @@ JOIN_SECONDS = 0.5
 MOST_SEGMENTS = 1_000
 # A hit that is this share of the way from the threshold to 1 is called, however brief it is.
 _SURE = 0.6
+_FAR = 0.4
 
 
 @dataclass
@@ -38,6 +39,9 @@ class Timeline:
 
     def is_hit(self, found: Aggregate) -> bool:
         return self._policy.decide(found.scores)[1]
+
+    def is_far_from_a_hit(self, found: Aggregate) -> bool:
+        return found.scores.nsfw < _FAR * self._policy.threshold and not self.is_hit(found)
 
     def add(self, start: float, end: float, found: Aggregate) -> Run | None:
         """In order of `start`. Gives the called run that this has ended, if any."""

@@ -16,6 +16,7 @@ from edge.media.images.with_pillow import read_image
 from edge.media.images.zeroed import check_tail
 from edge.media.limits import TimeBudget, check_pixels
 from edge.media.sandbox.decoders import changes
+from edge.media.sandbox.decoders.timing import SCENE_SECONDS
 
 _DEEPEST = 3
 
@@ -58,9 +59,13 @@ def _pictures(
 def _frames(pictures: Iterator[Picture], budget: TimeBudget) -> Iterator[Frame]:
     number = 0
     for picture in _without_repeats(pictures):
+        span = picture.position.span
+        is_moving = bool(number and span and span[1] - span[0] < SCENE_SECONDS)
         for frame in as_shown(picture):
             with budget.stopped():
-                yield frame._replace(position=frame.position._replace(number=number))
+                yield frame._replace(
+                    position=frame.position._replace(number=number), is_moving=is_moving
+                )
             number += 1
     if not number:
         raise PictureError("the picture has no pixels")

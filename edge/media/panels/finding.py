@@ -16,7 +16,7 @@ MOST_PANELS = 100
 SMALLEST_PANEL = 48
 """Its shorter side, in the file's pixels."""
 _SMALLEST_SEARCHED = 16
-_MOST_ACROSS = 16
+_MOST_ACROSS, _MOST_ACROSS_MOVING = 16, 4.5
 _SLACK = 0.05
 _COPY_PIXELS = 500_000
 _LONG_COPY_PIXELS = 3_000_000
@@ -43,6 +43,8 @@ def _photos(frame: Frame, whole_view: NDArray[np.uint8] | None) -> list[Box]:
     """A long picture's view shows too little, so it is given none and is always searched."""
     image, scale = frame.image, _scale(*frame.image.size)
     smallest = max(SMALLEST_PANEL * image.width / frame.size[0], min(image.size) / _MOST_ACROSS)
+    if frame.is_moving:
+        smallest = max(smallest, min(image.size) / _MOST_ACROSS_MOVING)
     least = max(round(smallest / scale), _SMALLEST_SEARCHED)
     if min(image.size) < least * scale or max(image.size) < 2 * least * scale:
         return []
@@ -56,7 +58,11 @@ def _photos(frame: Frame, whole_view: NDArray[np.uint8] | None) -> list[Box]:
     if whole_view is not None and not may_have_panels(image, whole_view, scale):
         return []
     edges = Edges(np.asarray(image.reduce(scale) if scale > 1 else image))
-    rects = (refined(image, rect, scale) for rect in photos(edges, least)[:MOST_PANELS])
+    found = photos(edges, least)[:MOST_PANELS]
+    rects = [refined(image, rect, scale) for rect in found]
+    if frame.is_moving:
+        least_area = image.width * image.height / _MOST_ACROSS_MOVING**2
+        rects = [one for one in rects if (one[2] - one[0]) * (one[3] - one[1]) >= least_area]
     _, _, width, height = frame.whole
     return [
         (left, top, min(right, width), min(bottom, height)) for left, top, right, bottom in rects

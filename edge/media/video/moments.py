@@ -27,7 +27,8 @@ def frame_side(reading: Reading) -> int:
 
 def moment_of(facts: sandbox.Facts, pixels: bytes) -> Moment:
     frame = partial(_frame, facts, pixels) if pixels else None
-    return Moment(facts["time"], facts["until"], frame, facts.get("progress", 0))
+    thumbnail = bytes.fromhex(facts.get("thumbnail", ""))
+    return Moment(facts["time"], facts["until"], frame, facts.get("progress", 0), thumbnail)
 
 
 def _frame(facts: sandbox.Facts, pixels: bytes) -> Frame:
@@ -35,4 +36,5 @@ def _frame(facts: sandbox.Facts, pixels: bytes) -> Frame:
     if is_hdr(code_points := tuple(facts["code_points"])):
         image = image.filter(tone_map(code_points, AS_PLAYERS))
     size = upright_size(tuple(facts["full_size"]), orientation)
-    return Frame(upright(image, orientation), size, Position(span=(facts["time"], facts["until"])))
+    position = Position(span=(facts["time"], facts["until"]))
+    return Frame(upright(image, orientation), size, position, is_moving=True)

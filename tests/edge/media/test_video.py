@@ -264,3 +264,12 @@ def test_a_scene_in_an_animation_is_found_and_timed(finder, format, firsts):
             method=0,
         )
         assert covers(finder.classify(file), scene, slack=0.001)
+
+
+@pytest.mark.parametrize("box", [(420, 0, 860, 720), (900, 480, 1220, 680)])
+def test_a_picture_between_bars_or_in_a_corner_is_judged_alone(finder, box):
+    frame = Image.new("RGB", (1280, 720), (20, 20, 40))
+    frame.paste(cat().resize((box[2] - box[0], box[3] - box[1])), box)
+    file, places = video(scenes([(frame, 0.1)])), finder.scorer.view_maker().views
+    boxes = [view.place.box for view in places(first_frame(file))]
+    assert boxes == [None, pytest.approx(box, abs=6)]

@@ -1,5 +1,6 @@
 """The choice of frames, with a fake judge that reads each frame's score from the frame itself."""
 
+import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -14,7 +15,12 @@ from edge.pipeline.timeline import MOST_SEGMENTS, Timeline
 from edge.policy import Policy
 
 
-def followed(scores, kept=lambda frame: frame % 3 == 0):
+def flat(frame):
+    """Unlike that of any frame near it."""
+    return bytes([frame * 11 % 251]) * 4096
+
+
+def followed(scores, kept=lambda frame: frame % 3 == 0, look=flat):
     """For a score for each of 30 frames a second: the timeline, and how many were judged."""
     timeline, judged = Timeline(Policy("balanced", 0.5), SCENE_SECONDS), []
 
@@ -23,7 +29,7 @@ def followed(scores, kept=lambda frame: frame % 3 == 0):
         return Aggregate(ScoredView(Place(), Scores(score, 0), {}, None), None)
 
     moments = [
-        Moment(frame / 30, (frame + 1) / 30, lambda score=score: score)
+        Moment(frame / 30, (frame + 1) / 30, lambda score=score: score, 0, look(frame))
         for frame, score in enumerate(scores)
         if kept(frame)
     ]
@@ -48,6 +54,18 @@ def test_a_scene_is_covered_whichever_frame_of_each_tenth_is_kept(first, length,
 
 def test_about_two_frames_a_second_are_judged():
     assert [followed([score] * 3000)[1] for score in (0.1, 0.9)] == [201, 201]
+
+
+def test_a_scene_that_only_sways_is_judged_less_often_but_a_small_new_thing_is_not_missed():
+    def look(frame):
+        cells = np.zeros((32, 32, 4), np.uint8)
+        cells[:, 16 + frame % 2 :] = 200
+        cells[3:6, 3:6] = 30 * (1520 <= frame < 1535)
+        return cells.tobytes()
+
+    assert [followed([score] * 3000, look=look)[1] for score in (0.1, 0.3)] == [69, 201]
+    scores = [0.6 if 1520 <= frame < 1535 else 0.1 for frame in range(3000)]
+    assert len(followed(scores, look=look)[0].segments()) == 1
 
 
 def test_a_brief_hit_counts_only_if_it_is_sure():

@@ -23,8 +23,8 @@ class Converter:
 
     def message(self, frame: VideoFrame, facts: Facts) -> Message:
         """It has no pixels if the frame looks like the last that had."""
-        thumbnail = _scaled(self._to_thumbnail, frame, changes.SIDE, changes.SIDE)
-        if not self._changes.is_new(bytes(thumbnail.planes[0])):
+        thumbnail = bytes(_scaled(self._to_thumbnail, frame, changes.SIDE, changes.SIDE).planes[0])
+        if not self._changes.is_new(thumbnail):
             return Message(facts)
         stretch = float(self._track.sample_aspect_ratio or 1)
         width = max(round(frame.width * min(max(stretch, 1 / _MOST_STRETCH), _MOST_STRETCH)), 1)
@@ -34,7 +34,10 @@ class Converter:
         self._orientation = self._orientation or orientation_of(frame)
         facts = facts | {"layout": "RGBX", "size": size, "stride": plane.line_size}
         facts |= {"full_size": (width, frame.height), "orientation": self._orientation}
-        facts["code_points"] = (frame.color_primaries, frame.color_trc)
+        facts |= {
+            "code_points": (frame.color_primaries, frame.color_trc),
+            "thumbnail": thumbnail.hex(),
+        }
         return Message(facts, bytes(plane))
 
 

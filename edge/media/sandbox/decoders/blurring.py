@@ -1,5 +1,7 @@
 """Writing a copy of a video in which some stretches are blurred. It has no metadata or cover."""
 
+from __future__ import annotations  # Older PyAV cannot subscript `Packet`.
+
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import chain
@@ -41,7 +43,8 @@ def decode(
         av.open(f"file:{path}", "w", copy_format) as copy,
     ):
         prepare(track := tracks_of(source)[0], threads, most_pixels)
-        reader, sound = TrackReader(source, track), list[Packet[Any]]()
+        reader = TrackReader(source, track)
+        sound: list[Packet[Any]] = []
         frames = reader.shown(on_other=sound.append)
         first = next(frames)
         video = _video_track(copy, track, first.frame, threads)

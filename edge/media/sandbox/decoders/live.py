@@ -1,5 +1,7 @@
 """A live stream's frames, each as soon as it has come."""
 
+from __future__ import annotations  # Older PyAV cannot subscript `Packet`.
+
 import time
 from collections.abc import Iterator
 from contextlib import suppress

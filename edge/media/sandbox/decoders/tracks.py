@@ -1,5 +1,7 @@
 """Decoding one track of a video file, with the time for which each frame is shown."""
 
+from __future__ import annotations  # Older PyAV cannot subscript `Packet`.
+
 import math
 from collections import deque
 from collections.abc import Callable, Iterator

@@ -29,9 +29,12 @@ VIDEOS = {
     "asf": rb"\x30\x26\xb2\x75\x8e\x66\xcf\x11",
     "mpeg": rb"\0\0\x01\xba",
     "ogg": rb"OggS\0",
-    "mpjpeg": rb"\s*--[!-~]+\r\n(?i:Content-type: image/jpeg)",
 }
-_DOCUMENTS = {"zip": rb"PK\x03\x04|PK\x05\x06|PK\x07\x08PK", "PDF": rb"%PDF-\d"}
+_DOCUMENTS = {
+    "zip": rb"PK\x03\x04|PK\x05\x06|PK\x07\x08PK",
+    "PDF": rb"%PDF-\d",
+    "multipart JPEG": rb"\s*--[!-~]+\r\n(?i:Content-type: image/jpeg)",
+}
 _SIGNATURES = PICTURES | VIDEOS | _DOCUMENTS
 _FORMAT = re.compile(b"|".join(b"(%s)" % one for one in _SIGNATURES.values()), re.DOTALL)
 # A recording may begin inside a packet. Camcorders put four more bytes before each.
@@ -69,7 +72,7 @@ def known_format(file: WatchedFile) -> str:
     if (format := format_of(file)) is None:
         unknown = "it is not a picture, video, PDF or zip file of a kind that EdgeVeil reads"
         raise PictureError(unknown if file.size else "the file is empty")
-    if is_picture(format) and file.size > MAX_BYTES:
+    if (is_picture(format) or format == "multipart JPEG") and file.size > MAX_BYTES:
         raise PictureError(TOO_MANY_BYTES)
     if is_video(format):
         require_extra("video", "av")

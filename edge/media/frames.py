@@ -83,9 +83,6 @@ def _contents(
     file: WatchedFile, reading: Reading, budget: PartBudget, depth: int
 ) -> Generator[Content, None, None]:
     format = known_format(file)
-    if is_video(format):
-        yield from videos(file, format, reading)
-        return
     found: Generator[Content | Member, None, None]
     if is_picture(format):
         reading.memory.reserve(file.size)
@@ -94,8 +91,13 @@ def _contents(
             yield from file_frames(content, format, reading)
             return
         found = sequences.members(content, format)
-    elif depth >= MAX_DEPTH:
+    elif depth >= MAX_DEPTH + is_video(format):
         raise PictureError(f"it is nested too deeply: the limit is {MAX_DEPTH} documents")
+    elif is_video(format):
+        found = videos(file, format, reading, may_be_sound=depth > 0)
+    elif format == "multipart JPEG":
+        reading.memory.reserve(file.size)
+        found = sequences.parts(file.read_at(0, file.size))
     elif format == "PDF":
         found = pdf.contents(file, reading, budget)
     else:

@@ -10,7 +10,7 @@ _NO_MEDIA = re.compile(
     rb"""
     \0\x01\0\0\0 | OTTO | true | ttcf | wOF[F2]                          # Fonts
     | ID3 | \xff[\xe2\xe3\xf1-\xf3\xf9-\xfb] | fLaC | MThd | RIFF....WAVE  # Sound
-    | FORM....AIF | ....ftypM4[AB] | OggS\0.{23}(?:\x01vorbis|OpusHead)
+    | FORM....AIF
     | \0\x05\x16\x07 | \0\0\0\x01Bud1                                  # ._ files and .DS_Store
     """,
     re.DOTALL | re.VERBOSE,
@@ -28,8 +28,8 @@ _KNOWN_BY_NAME = re.compile(
 def is_plainly_no_media(name: str, file: WatchedFile) -> bool:
     """Content decides first, so a picture is never passed over for its name."""
     head = file.read_at(0, _HEAD_BYTES)
-    if (format := format_of(file)) is not None:
-        return format in ("mov", "ogg") and bool(_NO_MEDIA.match(head))
+    if format_of(file) is not None:
+        return False
     if head.startswith((b"\xff\xfe", b"\xfe\xff")):
         head = head.decode("utf-16", "replace").encode()
     is_text = not _NOT_TEXT.search(head) and not _PICTURES_IN_TEXT.match(head)

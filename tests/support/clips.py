@@ -4,6 +4,8 @@ import io
 import zipfile
 from functools import cache
 
+import av
+import numpy as np
 import pypdfium2 as pdfium
 
 from harness.videos import frame_of, panning, video
@@ -38,6 +40,20 @@ def footage(seconds, *scenes, rate=RATE):
 def clip(seconds, *scenes, format="mp4", codec="libx264", rate=RATE, **settings):
     frames = ((time, frame_of(image)) for time, image in footage(seconds, *scenes, rate=rate))
     return video(frames, format, codec, rate=rate, **settings)
+
+
+def sound(cover=None):
+    """A second of silence, as M4A."""
+    with av.open(file := io.BytesIO(), "w", "mp4", {"brand": "M4A "}) as container:
+        track = container.add_stream("aac", 48_000, layout="mono")
+        if cover:
+            picture = container.add_stream("png", width=SIZE[0], height=SIZE[1], pix_fmt="rgb24")
+            picture.disposition = av.stream.Disposition.attached_pic.value
+            container.mux([*picture.encode(frame_of(cover)), *picture.encode(None)])
+        silence = av.AudioFrame.from_ndarray(np.zeros((1, 48_000), np.float32), "fltp", "mono")
+        silence.sample_rate, silence.pts = 48_000, 0
+        container.mux([*track.encode(silence), *track.encode(None)])
+    return file.getvalue()
 
 
 def spans(result):

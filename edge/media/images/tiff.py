@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator
+from typing import Literal
 
 from edge.errors import PictureError
 from edge.media.limits import ENDS_EARLY, check_frames
@@ -25,6 +26,14 @@ def count_pages(content: bytes) -> int:
         seen.add(start)
         check_frames(len(seen))
     return len(seen)
+
+
+def end_of(content: bytes, start: int) -> int:
+    """Where the first directory ends. FFmpeg writes that last, so its next picture begins there."""
+    order: Literal["little", "big"] = "little" if content[start] == ord("I") else "big"
+    at = start + int.from_bytes(content[start + 4 : start + 8], order)
+    end = at + 2 + 12 * int.from_bytes(content[at : at + 2], order) + 4
+    return len(content) if any(content[end - 4 : end]) else end
 
 
 def _directories(content: bytes) -> Iterator[tuple[int, Iterator[tuple[int, bytes]]]]:

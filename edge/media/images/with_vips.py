@@ -4,6 +4,7 @@ Rows are fetched from the loader itself. So libvips starts no thread, which a fo
 keeps nothing in its cache, and writes no temporary file.
 """
 
+import re
 import struct
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -24,6 +25,8 @@ from edge.media.limits import ENDS_EARLY, TimeBudget, check_frames, check_pixels
 
 _COLOURS = {"b-w": 1, "grey16": 1, "srgb": 3, "rgb": 3, "rgb16": 3, "cmyk": 4}
 _MODES = {1: "L", 3: "RGB", 4: "CMYK"}
+# FFmpeg 5 ends the file after each frame that it pipes.
+_END_BEFORE_FRAME = re.compile(rb"\0;(?=!\xf9\x04.{4}\0,)", re.DOTALL)
 _SAMPLES = {"uchar": np.uint8, "ushort": np.uint16}
 
 
@@ -65,6 +68,7 @@ def read_gif(content: bytes, reading: Reading, budget: TimeBudget) -> Iterator[P
     """As in a browser, an animation that is cut off plays as far as it goes."""
     screen = [max(side, 1) for side in struct.unpack("<HH", content[6:10].ljust(4, b"\1"))]
     check_pixels(screen[0], screen[1])
+    content = _END_BEFORE_FRAME.sub(b"\0", content)
     try:
         strip = _load("gifload_source", content, n=-1)
         size = (strip.width, strip.get_page_height())
@@ -86,6 +90,7 @@ def read_gif(content: bytes, reading: Reading, budget: TimeBudget) -> Iterator[P
 
 
 def _load(loader: str, content: bytes, **options: object) -> pyvips.Image:
+    """The caller must keep `content` for as long as the image, since libvips does not."""
     source = pyvips.Source.new_from_memory(content)
     options = {"access": "sequential", "fail_on": "truncated"} | options
     return pyvips.Operation.call(loader, source, **options)

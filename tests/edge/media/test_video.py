@@ -148,7 +148,8 @@ def test_hdr_is_tone_mapped(transfer):
     frame = frame.reformat(format="yuv420p10le", dst_colorspace=9, dst_color_range=1)
     tags = {"colorspace": 9, "color_primaries": 9, "color_trc": transfer}
     frame.color_primaries, frame.color_trc = 9, transfer
-    file = video([(0, frame)], "mov", "libx265", pix_fmt="yuv420p10le", **tags)
+    options = {"x265-params": "log-level=none:bframes=0:qp=4"}  # With B-frames its stamp is random.
+    file = video([(0, frame)], "mov", "libx265", options=options, pix_fmt="yuv420p10le", **tags)
     assert difference(first_frame(file).image, cat()) < 6
 
 
@@ -199,6 +200,34 @@ def test_every_track_is_judged(finder):
             container.mux(track.encode(None))
     result = finder.classify(file)
     assert (result.part, spans(result)) == ("track 2", [(0, 1)])
+
+
+def test_an_attached_file_is_judged(finder):
+    with av.open(file := io.BytesIO(), "w", "matroska") as container:
+        track = container.add_stream("libx264", 10, width=256, height=160)
+        container.add_attachment("a.ttf", "font/ttf", b"\0\1\0\0\0\1")
+        container.add_attachment("cover.webp", "image/webp", encoded(cat(), "WEBP"))
+        container.mux([*track.encode(frame_of(coffee())), *track.encode(None)])
+    result = finder.classify(file)
+    assert (result.status, result.flagged, result.part) == ("ok", True, "cover.webp")
+
+
+@pytest.mark.parametrize(
+    ("format", "second", "cause"),
+    [
+        ("mp4", {}, "joined"),
+        (
+            "mpegts",
+            {"muxing": {"mpegts_start_pid": "500", "mpegts_pmt_start_pid": "600"}},
+            "joined",
+        ),
+        ("mpegts", {"codec": "mpeg2video", "time_base": Fraction(1, 30)}, "damaged"),
+    ],
+)
+def test_a_joined_recording_that_is_not_decoded_is_an_error(finder, format, second, cause):
+    first = video(scenes([(coffee(), 6)], 10), format, rate=10)
+    joined = first + video(scenes([(cat(), 3)]), format, **second)
+    assert cause in finder.classify(joined).error
 
 
 def test_a_title_in_another_encoding(finder):

@@ -3,6 +3,8 @@
 A decoder is a module whose `decode(file, **arguments)` yields messages.
 """
 
+NO_VIDEO = "it holds no video"
+
 
 class Refusal(Exception):
     """Its message is the whole cause, written for the user."""

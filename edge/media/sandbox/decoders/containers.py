@@ -1,7 +1,8 @@
 """Opening a video file, and telling whether all of it is there."""
 
 import os
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import IO, Any, cast
 
@@ -10,11 +11,12 @@ from av.container import InputContainer
 from av.stream import Disposition
 from av.video.stream import VideoStream
 
-from . import Refusal
+from . import NO_VIDEO, Refusal
 
 ENDS_EARLY = "the file ends early: it is truncated"
 _ZEROS = bytes(4096)
 _MOST_BOXES = 2_000_000
+_LISTED_TRACK = re.compile(r"^ +Stream #0:(\d+)\S*: Video:", re.MULTILINE)
 
 # The last PyAV for Python 3.10 refuses a title that is not UTF-8, unless it is told not to.
 _LENIENT = {"metadata_errors": "replace"} if "metadata_errors" in str(av.open.__doc__) else {}
@@ -35,7 +37,7 @@ def tracks_of(container: InputContainer) -> list[VideoStream]:
     """The main one first, and cover pictures last."""
     tracks = sorted(container.streams.video, key=is_cover)
     if not tracks:
-        raise Refusal("it holds no video")
+        raise Refusal(NO_VIDEO)
     return tracks
 
 
@@ -57,7 +59,7 @@ def is_cut(file: IO[bytes], format: str) -> bool:
     """By the lengths that it declares. FFmpeg takes the end of the file for the video's."""
     size = file.seek(0, os.SEEK_END)
     if format == "mov":
-        return _end_of_boxes(file, size) > size
+        return any(end > size for _, end in _boxes(file, size))
     if format == "matroska":
         return _end_of_elements(file, size) > size
     if format == "avi":
@@ -73,16 +75,29 @@ def ends_in_zeros(file: IO[bytes]) -> bool:
     return _read(file, max(file.seek(0, os.SEEK_END) - len(_ZEROS), 0), len(_ZEROS)) == _ZEROS
 
 
-def _end_of_boxes(file: IO[bytes], size: int) -> int:
-    """Phones append data of their own, which is no box."""
+def is_joined(container: InputContainer, file: IO[bytes], format: str) -> bool:
+    """Whether more video follows than the start of the file tells of. Ask once all is read."""
+    if format == "mov":
+        names = [name for name, _ in _boxes(file, file.seek(0, os.SEEK_END))]
+        return min(names.count(b"ftyp"), names.count(b"moov")) > 1
+    # PyAV drops the packets of a track that begins late, and shows it only in this listing.
+    av.logging.set_level(av.logging.INFO)
+    try:
+        listed = set(_LISTED_TRACK.findall(container.dumps_format()))
+    finally:
+        av.logging.set_level(None)
+    return len(listed) > len(container.streams.video)
+
+
+def _boxes(file: IO[bytes], size: int) -> Iterator[tuple[bytes, int]]:
+    """Each one's name and end. Phones append data of their own, which is no box."""
     at = 0
     for _ in range(_MOST_BOXES):
         head = _read(file, at, 16)
         length = int.from_bytes(head[8:] if head[:4] == b"\0\0\0\1" else head[:4], "big")
         if length < 8 or (at + length > size and head[4:8] not in (b"mdat", b"moov", b"moof")):
-            break
-        at += length
-    return at
+            return
+        yield head[4:8], (at := at + length)
 
 
 def _end_of_elements(file: IO[bytes], size: int) -> int:

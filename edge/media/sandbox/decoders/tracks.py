@@ -22,9 +22,13 @@ from .timing import SCENE_SECONDS, Clock
 _WINDOW = 32  # Packets are never further than this from their place in the order of showing.
 _LARGEST_EMPTY = 8  # Such a packet says only that the picture stays.
 _LEAST_LAST_SECONDS = 0.04
+# Packets in a row that give no frame. A recording may begin long before its first key frame.
+_MOST_BARREN, _MOST_BARREN_AT_FIRST = 64, 1_000
 _EXACT_STAMPS = ("mov", "matroska", "mpegts", "flv")
 UNDELIMITED = ("mpegts", "mpeg")
 """These may begin anywhere, and do not say where they end."""
+
+_OnOther = Callable[["Packet[Any]"], None] | None
 
 
 class Shown(NamedTuple):
@@ -42,21 +46,21 @@ class TrackReader:
         self._lengths: dict[int, float] = {}
         self._first = math.inf
         self._end = -math.inf
+        self._time: float | None = None
+        self._barren = 0
         self.reached = 0.0
         """The end of the latest packet of any track, as the file stamps it."""
         self.damaged_at: float | None = None
         """Where a scene's worth of frames first could not be decoded."""
         self.ends_in_damage = False
 
-    def shown(
-        self, step: float = 0, on_other: Callable[[Packet[Any]], None] = lambda packet: None
-    ) -> Iterator[Shown]:
+    def shown(self, step: float = 0, on_other: _OnOther = None) -> Iterator[Shown]:
         """With a `step`, frames are left out while each stretch of that length keeps one."""
         clock, last, last_stamp = Clock(self.origin), None, None
         for frame in self._decoded(step, on_other):
             ticks = self._stamp(frame)
             stamp = None if ticks is None else ticks * self._tick
-            time = clock(stamp)
+            time = self._time = clock(stamp)
             if last:
                 self._note_gap(last.until, time)
                 yield last._replace(until=min(last.until, time))
@@ -76,12 +80,18 @@ class TrackReader:
         if self.damaged_at is None and end - start >= SCENE_SECONDS:
             self.damaged_at = max(start, 0)
 
+    def _note_barren(self, packet: Packet[Any], frames: list[VideoFrame]) -> None:
+        """Stamps leave no gap where they begin again, as in recordings that were joined."""
+        is_due = packet.size > _LARGEST_EMPTY and not packet.is_discard
+        self._barren = 0 if frames else self._barren + is_due
+        most = _MOST_BARREN_AT_FIRST if self._time is None else _MOST_BARREN
+        if self._barren > most and self.damaged_at is None:
+            self.damaged_at = max(self._time or 0, 0)
+
     def _stamp(self, item: Packet[Any] | VideoFrame) -> int | None:
         return item.dts if self._format == "avi" else item.pts
 
-    def _decoded(
-        self, step: float, on_other: Callable[[Packet[Any]], None]
-    ) -> Iterator[VideoFrame]:
+    def _decoded(self, step: float, on_other: _OnOther) -> Iterator[VideoFrame]:
         codec = self._track.codec_context
         # In other codecs, a frame that is marked as no reference may still be one.
         skips = step and codec.name == "h264" and self._format in _EXACT_STAMPS
@@ -92,7 +102,9 @@ class TrackReader:
                 is_spare = cell in cells and length < step and not is_near_the_end
                 codec.skip_frame = "NONREF" if is_spare else "DEFAULT"
                 cells.append(cell)
-            yield from self._frames_after(packet, is_near_the_end)
+            frames = self._frames_after(packet, is_near_the_end)
+            self._note_barren(packet, frames)
+            yield from frames
         yield from self._frames_after(None, is_near_the_end=True)
 
     def _frames_after(self, packet: Packet[Any] | None, is_near_the_end: bool) -> list[VideoFrame]:
@@ -106,20 +118,21 @@ class TrackReader:
         self.ends_in_damage |= is_near_the_end and any(frame.is_corrupt for frame in frames)
         return frames
 
-    def _packets(self, on_other: Callable[[Packet[Any]], None]) -> Iterator[Packet[Any]]:
-        with suppress(av.InvalidDataError, av.EOFError):  # `reached` tells how far it came.
+    def _packets(self, on_other: _OnOther) -> Iterator[Packet[Any]]:
+        # `reached` tells how far it came. PyAV 17 ends with `IndexError` if a track began late.
+        with suppress(av.InvalidDataError, av.EOFError, IndexError):
             for packet in self._container.demux():
                 if (stamp := self._stamp(packet)) is not None and packet.time_base:
                     end = (stamp + (packet.duration or 0)) * float(packet.time_base)
                     self.reached = max(self.reached, end)
                 if not packet.size:
                     continue
-                if packet.stream is not self._track:
+                if packet.stream is self._track:
+                    yield packet
+                    if is_cover(self._track) and not on_other:
+                        return
+                elif on_other:
                     on_other(packet)
-                    continue
-                yield packet
-                if is_cover(self._track):
-                    return
 
     def _with_lengths(
         self, packets: Iterator[Packet[Any]]

@@ -9,7 +9,16 @@ from av.container import InputContainer
 
 from . import Refusal
 from .channel import Message
-from .containers import ENDS_EARLY, ends_in_zeros, is_cover, is_cut, open_video, prepare, tracks_of
+from .containers import (
+    ENDS_EARLY,
+    ends_in_zeros,
+    is_cover,
+    is_cut,
+    is_joined,
+    open_video,
+    prepare,
+    tracks_of,
+)
 from .pixels import Converter
 from .timing import SCENE_SECONDS
 from .tracks import UNDELIMITED, Shown, TrackReader
@@ -25,9 +34,12 @@ def decode(
     size = file.seek(0, os.SEEK_END)
     file.seek(0)
     with open_video(file, format) as container:
-        tracks = tracks_of(container)
-        yield Message({"tracks": len(tracks)})
-        prepare(track := tracks[index], threads, most_pixels)
+        yield Message({"tracks": len(container.streams.video)})
+        for attached in () if index else container.streams.attachments:
+            yield Message({"attachment": attached.name or "attachment"}, attached.data)
+        if not container.streams.video:
+            return
+        prepare(track := tracks_of(container)[index], threads, most_pixels)
         codec = track.codec_context
         if codec.name == "h264" and min(codec.width, codec.height) >= 2 * side:
             # Shrinking hides the blocks of B-frames, from which little else is predicted.
@@ -43,8 +55,10 @@ def decode(
             if not is_cut(file, format):
                 raise
         is_short = not is_cover(track) and _is_short(container, format, reader, file)
-    if is_short or is_cut(file, format):
-        raise Refusal(ENDS_EARLY)
+        if is_short or is_cut(file, format):
+            raise Refusal(ENDS_EARLY)
+        if is_joined(container, file, format):
+            raise Refusal("it is several recordings joined, of which only the first can be read")
     if reader.damaged_at is not None:
         raise Refusal(
             f"the video is damaged: its frames at {reader.damaged_at:.1f} s cannot be read"

@@ -39,5 +39,6 @@ def contents(
                 image, panels = sandbox.image_of(facts, payload), map(tuple, facts["pictures"])
                 yield Frame(image, tuple(facts["points"]), position, panels=tuple(panels))
     # PDFium mends what it can of a file that is cut off.
-    if b"%%EOF" not in file.read_at(max(file.size - _END_WITHIN, 0), _END_WITHIN):
+    _, end, rest = file.read_at(max(file.size - _END_WITHIN, 0), _END_WITHIN).rpartition(b"%%EOF")
+    if not end or b" 0 obj" in rest:  # Each edit adds objects, and an end of its own.
         raise PictureError(ENDS_EARLY)

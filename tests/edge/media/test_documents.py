@@ -6,7 +6,8 @@ import pytest
 from PIL import Image
 
 from edge import Result
-from tests.support.clips import cat, clip, coffee, covers, pdf, zipped
+from harness.videos import frame_of, video
+from tests.support.clips import cat, clip, coffee, covers, pdf, sound, zipped
 from tests.support.photos import encoded
 
 CAT, COFFEE = encoded(cat(), "JPEG"), encoded(coffee(), "JPEG")
@@ -51,6 +52,38 @@ def test_a_pdf_that_is_cut_off_is_never_safe(classifier):
         assert "ends early" in classifier.classify(file[:end]).error
 
 
+def test_a_pdf_whose_last_edit_is_cut_off(classifier):
+    edited = pdf([coffee()]) + b"9 0 obj\n<</Subtype/Image/Length 999>>stream\n" + CAT[:99]
+    assert "ends early" in classifier.classify(edited).error
+
+
+def annotated(kind):
+    """One page, with the cat as an annotation's appearance."""
+    return b"""%%PDF-1.7
+1 0 obj <</Type/Catalog/Pages 2 0 R/AcroForm<</Fields[4 0 R]>>>> endobj
+2 0 obj <</Type/Pages/Kids[3 0 R]/Count 1>> endobj
+3 0 obj <</Type/Page/Parent 2 0 R/MediaBox[0 0 595 842]/Annots[4 0 R]>> endobj
+4 0 obj <</Subtype/%s/Rect[300 500 345 530]/F 4/AP<</N 5 0 R>>>> endobj
+5 0 obj <</Subtype/Form/BBox[0 0 1 1]/Resources<</XObject<</I 6 0 R>>>>/Length 5>>
+stream\n/I Do\nendstream endobj
+6 0 obj <</Subtype/Image/Width 256/Height 160/ColorSpace/DeviceRGB/BitsPerComponent 8
+/Filter/DCTDecode/Length %d>> stream\n%s\nendstream endobj
+trailer <</Root 1 0 R>>
+%%%%EOF""" % (kind, len(CAT), CAT)
+
+
+@pytest.mark.parametrize("kind", [b"Stamp", b"Widget/FT/Btn/Ff 65536/T(photo)"])
+def test_a_photo_in_a_stamp_or_a_forms_field(finder, kind):
+    result = finder.classify(annotated(kind))
+    assert (result.flagged, result.region) == (True, pytest.approx((300, 312, 345, 342), abs=1))
+
+
+def test_a_page_that_plays_a_video_is_an_error(classifier):
+    assert (
+        "page 1 was not judged: it plays a video" in classifier.classify(annotated(b"Screen")).error
+    )
+
+
 def test_an_encrypted_pdf(classifier):
     keys = b"/O<%s>/U<%s>" % (b"1" * 64, b"2" * 64)
     locked = pdf([None]).replace(
@@ -59,11 +92,36 @@ def test_an_encrypted_pdf(classifier):
     assert classifier.classify(locked).error == "it is encrypted"
 
 
-@pytest.mark.parametrize("format", ["JPEG", "PNG", "BMP", "WEBP"])
+@pytest.mark.parametrize("format", ["JPEG", "PNG", "BMP", "WEBP", "GIF"])
 def test_pictures_piped_one_after_another(finder, format):
     frames = pages_with_the_cat(3, 6, coffee())
     result = finder.classify(b"".join(encoded(frame, format) for frame in frames))
     assert (result.flagged, result.part) == (True, "picture 4")
+
+
+def test_tiff_files_as_ffmpeg_pipes_them(finder):
+    frames = [(0, frame_of(coffee())), (1, frame_of(cat()))]
+    result = finder.classify(video(frames, "image2pipe", "tiff", pix_fmt="rgb24"))
+    assert (result.flagged, result.part) == (True, "picture 2")
+
+
+def test_a_gif_that_has_an_end_after_each_frame(finder):
+    whole = encoded(coffee(), "GIF", save_all=True, append_images=[cat()], duration=100)
+    first, start, second = whole.rpartition(b"!\xf9\x04")
+    assert covers(finder.classify(first + b";" + start + second), (0.1, 0.2))
+
+
+def test_each_picture_of_a_saved_camera_stream(finder):
+    head = b"--frame\r\nContent-Type: image/jpeg\r\n\r\n"
+    result = finder.classify(b"".join(head + one + b"\r\n" for one in (COFFEE, CAT, COFFEE)))
+    assert (result.status, result.flagged, result.part) == ("ok", True, "picture 2")
+    assert "ends early" in finder.classify(head).error
+
+
+def test_a_sound_files_cover_is_judged(finder):
+    result = finder.classify(zipped({"a.m4a": sound(cover=cat())}))
+    assert (result.status, result.flagged, result.part) == ("ok", True, "a.m4a")
+    assert finder.classify(sound()).error == "it holds no video"
 
 
 def test_a_thumbnail_or_a_cameras_second_picture_is_no_sequence(finder):
@@ -96,7 +154,7 @@ def test_an_office_file_without_pictures_passes(classifier):
     members = {
         "word/document.xml": "<document>Dear all</document>".encode("utf-16"),
         "word/fonts/font1.odttf": np.random.default_rng(0).bytes(99),
-        "ppt/media/media1.m4a": b"\0\0\0\x18ftypM4A " + bytes(99),
+        "ppt/media/media1.m4a": sound(),
         "__MACOSX/._a": b"\0\5\x16\7" + bytes(99),
     }
     result = classifier.classify(zipped(members))

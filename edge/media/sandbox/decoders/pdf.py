@@ -17,6 +17,7 @@ _SMALLEST_POINTS, _FEWEST_PIXELS = 24, 32
 _MOST_PICTURES = 200
 _NEARLY_ALL = 0.9
 _UNIT = 1 << 20
+_PLAYERS = (raw.FPDF_ANNOT_MOVIE, raw.FPDF_ANNOT_SCREEN, raw.FPDF_ANNOT_RICHMEDIA)
 
 Box = tuple[float, float, float, float]
 
@@ -29,6 +30,7 @@ def decode(file: IO[bytes], side: int, most_bytes: int) -> Iterator[Message]:
             raise Refusal("it is encrypted") from error
         raise Refusal("the PDF is damaged, or ends early") from error
     with document:
+        document.init_forms()  # Or a form's fields, which may hold photos, would not be drawn.
         pages, attachments = len(document), document.count_attachments()
         yield Message({"count": pages + attachments})
         for index in range(pages):
@@ -40,8 +42,13 @@ def decode(file: IO[bytes], side: int, most_bytes: int) -> Iterator[Message]:
                 continue
             drawn = _drawn(page, side)
             yield Message(facts | drawn.facts, drawn.payload)
-            for attachment in _attached_to(page, document):
-                yield _attachment(attachment, index, most_bytes)
+            for annotation in _annotations(page):
+                if attached := raw.FPDFAnnot_GetFileAttachment(annotation):
+                    yield _attachment(pdfium.PdfAttachment(attached, document), index, most_bytes)
+                elif raw.FPDFAnnot_GetSubtype(annotation) in _PLAYERS:
+                    yield Message(
+                        facts | {"unread": "it plays a video or a sound, which cannot be read"}
+                    )
             page.close()
         for index in range(attachments):
             yield _attachment(document.get_attachment(index), pages + index, most_bytes)
@@ -69,18 +76,33 @@ def _drawn(page: pdfium.PdfPage, side: int) -> Message:
 
 def _pictures(page: pdfium.PdfPage, width: float, height: float) -> Iterator[Box]:
     """In points from the top left of the page as it is shown."""
-    for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
-        if min(picture.get_px_size()) < _FEWEST_PIXELS:
-            continue
-        bounds, form = picture.get_bounds(), picture.container
-        while form:
-            bounds, form = form.get_matrix().on_rect(*bounds), form.container
+    for bounds in _bounds_of_pictures(page):
         across, down = zip(_shown_at(page, *bounds[:2]), _shown_at(page, *bounds[2:]), strict=True)
         left, right = sorted(width * share for share in across)
         top, bottom = sorted(height * share for share in down)
         is_whole = (right - left) * (bottom - top) > _NEARLY_ALL * width * height
         if min(right - left, bottom - top) >= _SMALLEST_POINTS and not is_whole:
             yield left, top, right, bottom
+
+
+def _bounds_of_pictures(page: pdfium.PdfPage) -> Iterator[Box]:
+    for picture in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE]):
+        if min(picture.get_px_size()) >= _FEWEST_PIXELS:
+            bounds, form = picture.get_bounds(), picture.container
+            while form:
+                bounds, form = form.get_matrix().on_rect(*bounds), form.container
+            yield bounds
+    for annotation in _annotations(page):
+        count, rect = raw.FPDFAnnot_GetObjectCount(annotation), raw.FS_RECTF()
+        drawn = (raw.FPDFAnnot_GetObject(annotation, index) for index in range(count))
+        if any(map(_has_picture, drawn)) and raw.FPDFAnnot_GetRect(annotation, rect):
+            yield rect.left, rect.bottom, rect.right, rect.top
+
+
+def _has_picture(drawn: object) -> bool:
+    count = raw.FPDFFormObj_CountObjects(drawn)
+    inner = (raw.FPDFFormObj_GetObject(drawn, index) for index in range(count))
+    return raw.FPDFPageObj_GetType(drawn) == raw.FPDF_PAGEOBJ_IMAGE or any(map(_has_picture, inner))
 
 
 def _shown_at(page: pdfium.PdfPage, x: float, y: float) -> tuple[float, float]:
@@ -90,13 +112,9 @@ def _shown_at(page: pdfium.PdfPage, x: float, y: float) -> tuple[float, float]:
     return min(max(across.value / _UNIT, 0), 1), min(max(down.value / _UNIT, 0), 1)
 
 
-def _attached_to(
-    page: pdfium.PdfPage, document: pdfium.PdfDocument
-) -> Iterator[pdfium.PdfAttachment]:
+def _annotations(page: pdfium.PdfPage) -> Iterator[object]:
     for index in range(raw.FPDFPage_GetAnnotCount(page)):
-        annotation = raw.FPDFPage_GetAnnot(page, index)
-        if attached := raw.FPDFAnnot_GetFileAttachment(annotation):
-            yield pdfium.PdfAttachment(attached, document)
+        yield (annotation := raw.FPDFPage_GetAnnot(page, index))
         raw.FPDFPage_CloseAnnot(annotation)
 
 

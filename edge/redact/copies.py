@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path, PurePath
 
 from edge.classifier import Classifier
-from edge.errors import EdgeVeilError, PictureError
+from edge.errors import EdgeVeilError, PictureError, one_line
 from edge.files import replacing
 from edge.media.failures import as_picture_errors
 from edge.media.files import open_file
@@ -39,11 +39,15 @@ class Redactor:
                 else pictures.kind_of(format, result)
             )
         target = self._target(Path(os.path.abspath(result.path)), kind.suffixes)
-        with replacing(target) as partial:
-            if is_video(format):
-                videos.write(result, format, kind.name, partial, self._classifier)
-            else:
-                pictures.write(result, kind.name, partial, self._classifier)
+        try:
+            with replacing(target) as partial:
+                if is_video(format):
+                    videos.write(result, format, kind.name, partial, self._classifier)
+                else:
+                    pictures.write(result, kind.name, partial, self._classifier)
+        except (OSError, ValueError, RuntimeError) as error:  # As Pillow's encoders raise.
+            cause = getattr(error, "strerror", None) or one_line(error)
+            raise PictureError(f"it cannot be written ({cause})") from error
         return target
 
     def _target(self, original: Path, suffixes: tuple[str, ...]) -> Path:

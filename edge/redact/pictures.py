@@ -47,8 +47,8 @@ def _still(path: str, classifier: Classifier) -> Image.Image:
     """A result names only the worst region, so each view is judged again."""
     image, views = open_image(path), _flagged_views(path, classifier)
     regions = {view.box for view in views if view.box and not view.position.number}
-    # The boxes of another way of showing the file may lie elsewhere.
-    is_elsewhere = any(view.box and view.box not in regions for view in views)
+    # What is flagged in another way of showing the file, or inside an SVG, may lie elsewhere.
+    is_elsewhere = any(view.position.number and view.box not in regions for view in views)
     if regions and not is_elsewhere and any(view.box is None for view in views):
         rest = image.copy()
         for region in regions:
@@ -76,8 +76,9 @@ def _animation(result: Result) -> Iterator[Image.Image]:
             if (pixels := pixels + image.width * image.height) > _MOST_ANIMATION_PIXELS:
                 raise PictureError("the animation is too large to copy")
             image.info = {"duration": round(1000 * (span[1] - span[0]))}
-            middle = sum(span) / 2
-            if any(one.start <= middle <= (one.end or 0) for one in result.segments or ()):
+            # At its full size, a frame may last longer or shorter than it did in the scan.
+            start, end = round(span[0], 3), round(span[1], 3)
+            if any(one.start < end and start < (one.end or 0) for one in result.segments or ()):
                 _blur(image, (0, 0, *image.size))
             yield image
 

@@ -1,3 +1,4 @@
+import base64
 import csv
 import io
 import json
@@ -9,8 +10,9 @@ from PIL import Image
 
 from edge import Classifier, EdgeVeilError, PictureError, open_image
 from edge.media import read_frames
+from edge.media.sandbox.decoders.timing import Clock
 from edge.redact import Redactor
-from tests.support.clips import SIZE, cat, clip, coffee, footage, zipped
+from tests.support.clips import SIZE, cat, clip, coffee, footage, sound, zipped
 from tests.support.commands import run
 from tests.support.photos import BETWEEN, encoded
 
@@ -86,6 +88,44 @@ def test_a_video_keeps_its_sound_and_is_blurred_all_through_the_scene(
     with av.open(made) as container:
         sound = np.hstack([frame.to_ndarray() for frame in container.decode(audio=0)])
     assert (sound.shape[1], sound.std() > 0.1) == (pytest.approx(144_000, abs=3000), True)
+
+
+def test_a_scan_and_a_copy_count_the_same_time_in_joined_recordings():
+    def end(stamps):
+        clock = Clock(0)
+        return [clock(stamp / 60) for _ in range(50) for stamp in stamps][-1]
+
+    assert end(range(0, 121, 6)) == pytest.approx(end(range(121)))
+
+
+def test_a_small_picture_inside_an_svg_is_blurred_too(copy_of):
+    address = "data:image/png;base64," + base64.b64encode(encoded(cat())).decode()
+    small = "data:image/png;base64," + base64.b64encode(encoded(cat().resize((128, 80)))).decode()
+    drawing = f"""<svg xmlns="http://www.w3.org/2000/svg" width="896" height="600">
+        <rect width="896" height="600" fill="white"/>
+        <image x="40" y="40" width="256" height="160" href="{address}"/>
+        <image x="700" y="500" width="64" height="40" href="{small}"/></svg>"""
+    assert detail(open_image(copy_of("a.svg", drawing.encode())).crop((704, 504, 760, 536))) < 5
+
+
+def test_a_video_in_rgb_keeps_its_colours(copy_of):
+    file = clip(0.5, (0, 0.5), format="mov", codec="png", pix_fmt="rgb24", colorspace=0)
+    with av.open(copy_of("a.mov", file)) as container:
+        colour = next(container.decode(video=0)).to_ndarray(format="rgb24").mean(axis=(0, 1))
+    with av.open(io.BytesIO(file)) as container:
+        before = next(container.decode(video=0)).to_ndarray(format="rgb24").mean(axis=(0, 1))
+    assert colour == pytest.approx(before, abs=2.5)
+
+
+def test_a_sound_file_whose_cover_is_flagged_keeps_its_sound(copy_of):
+    with av.open(copy_of("a.m4a", sound(cover=cat()))) as container:
+        assert sum(frame.samples for frame in container.decode(audio=0)) >= 48_000
+
+
+def test_a_copy_that_cannot_be_written_costs_only_itself(copy_of, tmp_path):
+    with pytest.raises(PictureError, match="cannot be written"):
+        copy_of("a" * 254, encoded(cat()))
+    assert not list(tmp_path.glob("out/in/*"))
 
 
 def test_documents_and_partly_judged_files_get_no_copy(copy_of):

@@ -22,7 +22,7 @@ from .timing import Clock
 from .tracks import TrackReader
 
 _TICK = Fraction(1, 90_000)
-_RGB, _BT709 = 0, 1
+_RGB, _BT601 = 0, 6
 _H264 = ("libx264", {"crf": "20", "preset": "veryfast"})
 _VP9 = ("libvpx-vp9", {"crf": "30", "b": "0", "deadline": "realtime", "cpu-used": "6"})
 
@@ -84,7 +84,7 @@ def _video_track(
     codec.width, codec.height = (max(side - side % 2, 2) for side in (frame.width, frame.height))
     codec.pix_fmt = "yuv420p10le" if frame.format.components[0].bits > 8 else "yuv420p"
     codec.time_base, codec.thread_count, codec.thread_type = _TICK, threads, "AUTO"
-    codec.colorspace = _BT709 if frame.colorspace == _RGB else frame.colorspace
+    codec.colorspace = _BT601 if frame.colorspace == _RGB else frame.colorspace
     codec.color_primaries, codec.color_trc = frame.color_primaries, frame.color_trc
     codec.color_range = frame.color_range
     if track.sample_aspect_ratio:

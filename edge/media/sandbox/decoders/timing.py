@@ -24,9 +24,12 @@ class Clock:
                 self.step = min(stamp + self._offset - self._last, 1)
             self._last = stamp + self._offset
             return self._last
-        self._last = max(self._last + max(min(self.step, _USUAL_STEP), 0.001), 0)
         if stamp is not None and stamp + self._offset < self._last - _LONGEST_JITTER:
+            # Not by `step`, which differs between a scan that skips frames and a copy of them all.
+            self._last += _USUAL_STEP
             self._offset = self._last - stamp
+        else:
+            self._last = max(self._last + max(min(self.step, _USUAL_STEP), 0.001), 0)
         return self._last
 
 

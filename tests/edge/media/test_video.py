@@ -187,6 +187,29 @@ def test_a_damaged_stretch_is_an_error_and_what_follows_is_still_judged(finder):
     assert covers(result, (4, 5))
 
 
+@pytest.mark.parametrize(
+    ("format", "codec", "muxing"),
+    [
+        ("mp4", "libx264", {"movflags": "frag_keyframe+empty_moov"}),
+        ("matroska", "libx264", {}),
+        ("mpegts", "libx264", {}),
+        ("flv", "libx264", {}),
+        ("avi", "mpeg4", {}),
+    ],
+)
+def test_a_download_that_lacks_its_middle_is_never_safe(finder, format, codec, muxing):
+    whole = clip(2, (0.7, 1.4), format=format, codec=codec, muxing=muxing, gop_size=10)
+    a, b = len(whole) // 5, len(whole) * 4 // 5
+    assert finder.classify(whole[:a] + bytes(b - a) + whole[b:]).status == "error"
+
+
+@pytest.mark.parametrize(("format", "codec"), [("asf", "wmv2"), ("flv", "flv"), ("ogg", "libvpx")])
+def test_a_short_cut_in_an_older_format_is_noticed(finder, format, codec):
+    whole = video(scenes([(coffee(), 0.3), (cat(), 0.6)], 10), format, codec, rate=10)
+    assert finder.classify(whole).status == "ok"
+    assert "ends early" in finder.classify(whole[: len(whole) * 2 // 3]).error
+
+
 def test_a_cameras_file_without_its_index(finder):
     assert "ends early" in finder.classify(clip(1)[:-2000]).error
 

@@ -12,9 +12,10 @@ from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from . import NO_VIDEO, Refusal
+from .holes import are_zeros
 
 ENDS_EARLY = "the file ends early: it is truncated"
-_ZEROS = bytes(4096)
+_ASF_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
 _MOST_BOXES = 2_000_000
 _LISTED_TRACK = re.compile(r"^ +Stream #0:(\d+)\S*: Video:", re.MULTILINE)
 
@@ -59,20 +60,28 @@ def is_cut(file: IO[bytes], format: str) -> bool:
     """By the lengths that it declares. FFmpeg takes the end of the file for the video's."""
     size = file.seek(0, os.SEEK_END)
     if format == "mov":
-        return any(end > size for _, end in _boxes(file, size))
+        ends = dict(_boxes(file, size))
+        end = max(ends.values(), default=0)
+        return end > size or (b"moof" in ends and are_zeros(file, end))
     if format == "matroska":
         return _end_of_elements(file, size) > size
     if format == "avi":
         declared = int.from_bytes(_read(file, 4, 4), "little")
         return size < 8 + declared < 1 << 32  # One that was piped declares the most there is.
+    if format == "asf":
+        _, found, properties = _read(file, 0, 1 << 20).partition(_ASF_PROPERTIES)
+        return bool(found) and size < int.from_bytes(properties[24:32], "little")
+    if format == "ogg":  # Its last page says that it is the last, and how long it is.
+        page = _read(file, max(size - (1 << 17), 0), 1 << 17).rpartition(b"OggS\0")[2]
+        return (
+            len(page) < 22
+            or not page[0] & 4
+            or len(page) < 22 + page[21] + sum(page[22:][: page[21]])
+        )
     if format == "mpegts":
         tail = _read(file, max(size - 1024, 0), 1024)
         return not any(tail[-188::-step][:3] == b"GGG" for step in (188, 192))
     return False
-
-
-def ends_in_zeros(file: IO[bytes]) -> bool:
-    return _read(file, max(file.seek(0, os.SEEK_END) - len(_ZEROS), 0), len(_ZEROS)) == _ZEROS
 
 
 def is_joined(container: InputContainer, file: IO[bytes], format: str) -> bool:

@@ -17,6 +17,7 @@ from av.video.stream import VideoStream
 
 from . import Refusal
 from .containers import is_cover
+from .holes import Holes
 from .timing import SCENE_SECONDS, Clock
 
 _WINDOW = 32  # Packets are never further than this from their place in the order of showing.
@@ -53,6 +54,8 @@ class TrackReader:
         self.damaged_at: float | None = None
         """Where a scene's worth of frames first could not be decoded."""
         self.ends_in_damage = False
+        self.ends_in_a_packet = False
+        self.holes = Holes(self._format)
 
     def shown(self, step: float = 0, on_other: _OnOther = None) -> Iterator[Shown]:
         """With a `step`, frames are left out while each stretch of that length keeps one."""
@@ -127,6 +130,8 @@ class TrackReader:
                     self.reached = max(self.reached, end)
                 if not packet.size:
                     continue
+                self.holes.add_packet(packet.pos, packet.size)
+                self.ends_in_a_packet = packet.is_corrupt
                 if packet.stream is self._track:
                     yield packet
                     if is_cover(self._track) and not on_other:

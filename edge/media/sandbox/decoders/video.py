@@ -11,7 +11,6 @@ from . import Refusal
 from .channel import Message
 from .containers import (
     ENDS_EARLY,
-    ends_in_zeros,
     is_cover,
     is_cut,
     is_joined,
@@ -57,6 +56,9 @@ def decode(
         is_short = not is_cover(track) and _is_short(container, format, reader, file)
         if is_short or is_cut(file, format):
             raise Refusal(ENDS_EARLY)
+        # MP4 has an index, by which such zeros go to the decoder.
+        if format != "mov" and reader.holes.are_in(file):
+            raise Refusal("a part of the file is missing: it is an unfinished download")
         if is_joined(container, file, format):
             raise Refusal("it is several recordings joined, of which only the first can be read")
     if reader.damaged_at is not None:
@@ -81,10 +83,13 @@ def _one_in_each_step(frames: Iterator[Shown]) -> Iterator[Shown]:
 
 def _is_short(container: InputContainer, format: str, reader: TrackReader, file: IO[bytes]) -> bool:
     """As an unfinished download is, which has its full size and ends in zeros."""
+    if format in ("avi", "flv") and reader.ends_in_a_packet:
+        return True
     if format in _DECLARE_LENGTH and container.duration:
         missing = container.duration / av.time_base - reader.reached
         if missing > _SLACK_SECONDS and format in ("flv", "asf"):  # These declare no size.
             return True
-        if missing < SCENE_SECONDS and reader.damaged_at is None:
+        # FLV's length may count from its first stamp, and it never ends in zeros.
+        if missing < SCENE_SECONDS and reader.damaged_at is None and format != "flv":
             return False
-    return ends_in_zeros(file) or (format in UNDELIMITED and reader.ends_in_damage)
+    return reader.holes.is_at_end(file) or (format in UNDELIMITED and reader.ends_in_damage)

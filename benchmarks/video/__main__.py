@@ -17,10 +17,10 @@ Folder = Annotated[Path, typer.Option(help="Where the videos that are made are k
 
 
 @app.command()
-def make(photos: list[Path], folder: Folder, hour: bool = False) -> None:
-    """Make the videos for `speed` from photos. The hour takes 3.6 GB."""
+def make(photos: list[Path], folder: Folder) -> None:
+    """Make the videos for `speed` from photos."""
     folder.mkdir(parents=True, exist_ok=True)
-    make_videos(photos_in(photos), folder, hour)
+    make_videos(photos_in(photos), folder)
 
 
 @app.command()

@@ -24,20 +24,3 @@ def footage(
             yield number / rate, av.VideoFrame.from_ndarray(pixels, "rgb24")
         else:
             yield number / rate, frame_of(image)
-
-
-def write_looped(source: Path, target: Path, loops: int) -> None:
-    with av.open(source, "r") as container, av.open(target, "w") as output:
-        track = container.streams.video[0]
-        copy = output.add_stream_from_template(track)
-        for loop in range(loops):
-            container.seek(0)
-            for packet in container.demux(track):
-                if packet.pts is not None and packet.dts is not None:
-                    shift = loop * (track.duration or 0)
-                    packet.pts, packet.dts, packet.stream = (
-                        packet.pts + shift,
-                        packet.dts + shift,
-                        copy,
-                    )
-                    output.mux_one(packet)

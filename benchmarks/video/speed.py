@@ -8,7 +8,7 @@ import av
 import psutil
 
 from benchmarks.contenders.process import Worker, install_peers
-from benchmarks.video.footage import footage, write_looped
+from benchmarks.video.footage import footage
 from harness.measures import peak_megabytes, print_table
 from harness.videos import write_video
 
@@ -16,23 +16,18 @@ _NAMES = ("EdgeVeil", "Bare decoding", "opennsfw2's method")
 _HD, _UHD = (1920, 1080), (3840, 2160)
 
 
-def make_videos(photos: list[Path], folder: Path, hour: bool) -> list[Path]:
+def make_videos(photos: list[Path], folder: Path) -> None:
     """At a phone's bit rates, with grain. Files that are there already are kept."""
     kinds = {
         "1080p H.264, 3 s": (_HD, 3, "libx264", "8M"),
         "1080p H.264, 20 s": (_HD, 20, "libx264", "8M"),
         "4K HEVC, 8 s": (_UHD, 8, "libx265", "25M"),
     }
-    files = []
     for name, (size, seconds, codec, rate) in kinds.items():
-        files.append(file := folder / f"{name}.mp4")
+        file = folder / f"{name}.mp4"
         if not file.exists():
             frames = islice(footage(photos, size, 30, grain=8), 30 * seconds)
             write_video(file, frames, "mp4", codec, options={"b": rate, "crf": "-1"})
-    if hour:
-        write_looped(files[1], long := folder / "1080p H.264, 1 h.mp4", 180)
-        files.append(long)
-    return files
 
 
 def time_videos(files: list[Path], rounds: int, with_peer: bool) -> None:

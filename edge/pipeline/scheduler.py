@@ -49,9 +49,12 @@ class Core:
             self._held = False
             self._cores.release()
 
-    def is_alone(self) -> bool:
-        """Whether no other task is in progress, so that this one may use every core."""
-        return not self._shares and self._cores.demand == 1
+    def is_alone(self, is_long: bool = False) -> bool:
+        """Whether no other task is in progress, so that this one may use every core.
+
+        Where short tasks come in a row, a free core is only between two of them.
+        """
+        return (is_long or not self._shares) and self._cores.demand == 1
 
     def threads_for_decoder(self) -> int:
         """Those of the free cores too. It has two at least, since the others may soon be free."""

@@ -142,7 +142,7 @@ class _Work:
         views, self._waiting = self._waiting, []
         if not views:
             return
-        running = self._pipeline.scorer.start(views, alone=self._core.is_alone())
+        running = self._pipeline.scorer.start(views, alone=self._core.is_alone(self._has_progress))
         if self._pipeline.fingerprinter and not self._fingerprint:
             self._fingerprint = self._pipeline.fingerprinter.start(views[0].pixels)
         self._collect()
@@ -173,6 +173,9 @@ class _Work:
     def _add_video(self, video: Video) -> None:
         timeline = Timeline(self._pipeline.policy, SCENE_SECONDS)
 
+        def judge(frame: Frame) -> Aggregate:
+            return self._pipeline.judge(frame, self._core.is_alone(is_long=True))
+
         def reported(moments: Iterator[Moment]) -> Iterator[Moment]:
             for moment in moments:
                 self._report((video.position.progress or 0) + video.share * moment.progress)
@@ -180,7 +183,7 @@ class _Work:
 
         try:
             with closing(video.moments):
-                follow(reported(video.moments), self._pipeline.judge, timeline)
+                follow(reported(video.moments), judge, timeline)
         except AbandonedError:
             raise
         except PictureError as error:

@@ -63,6 +63,8 @@ class Answers:
         self._queue: Queue[Message | Exception] = Queue(_AHEAD)
         self._closing = threading.Event()
         self.finished = False
+        self.unanswered_bytes = 0
+        """Those that the decoder has read since its last answer."""
         self._thread = threading.Thread(
             target=self._converse, args=(request,), name="edgeveil-sandbox", daemon=True
         )
@@ -116,8 +118,10 @@ class Answers:
             while not self._closing.is_set():
                 message = channel.receive()
                 if "read" in message.facts:
-                    channel.send({}, self._read(*message.facts["read"]))
+                    channel.send({}, block := self._read(*message.facts["read"]))
+                    self.unanswered_bytes += len(block)
                     continue
+                self.unanswered_bytes = 0
                 self._queue.put(message)
                 if "finished" in message.facts:
                     return

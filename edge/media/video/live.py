@@ -17,6 +17,7 @@ SILENCE_SECONDS = 10
 _STEP_SECONDS = 0.06
 _MOST_LAG_SECONDS = 0.1
 _TICK_SECONDS = 0.15
+_MOST_UNUSED_BYTES = 1 << 20
 
 
 def live_moments(opening: Opening, reading: Reading, stop: Event) -> Generator[Moment, None, None]:
@@ -35,8 +36,9 @@ def live_moments(opening: Opening, reading: Reading, stop: Event) -> Generator[M
                 if newest and not silence:
                     yield newest._replace(until=max(newest.until, newest.time + _TICK_SECONDS))
                     newest = newest._replace(frame=None)
-                # The decoder has a limit of its own, which names the cause if it can.
-                if (silence := silence + _TICK_SECONDS) > SILENCE_SECONDS + 2 and not opening.file:
+                # A pipe may rest. The decoder has a limit of its own, which names the cause.
+                is_resting = opening.file and answers.unanswered_bytes < _MOST_UNUSED_BYTES
+                if (silence := silence + _TICK_SECONDS) > 1.2 * SILENCE_SECONDS and not is_resting:
                     raise PictureError(f"no frame came for {SILENCE_SECONDS} s")
             elif "is_recorded" in answer.facts:
                 may_end |= answer.facts["is_recorded"]

@@ -83,6 +83,18 @@ def test_jpeg_frames_on_a_pipe(finder):
         assert [one.event for one in finder.classify_stream(pipe)] == ["start", "end"]
 
 
+def test_a_pipe_whose_bytes_give_no_more_frames_is_lost(finder, monkeypatch):
+    monkeypatch.setattr("edge.media.video.live.SILENCE_SECONDS", 0.5)
+    reading, writing = os.pipe()
+    padding = b"G\x1f\xff\x10".ljust(188, b"\xff") * 16_000
+    with open(reading, "rb", 0) as pipe, open(writing, "wb") as camera_side:
+        content = clip(1, format="mpegts", options=CAMERA) + padding
+        threading.Thread(target=camera_side.write, args=[content]).start()
+        (timer := threading.Timer(30, (stop := threading.Event()).set)).start()
+        assert [one.event for one in finder.classify_stream(pipe, stop=stop)] == ["lost"]
+        timer.cancel()
+
+
 def test_it_drops_frames_when_judging_is_slow(finder, monkeypatch):
     times, start = [], finder.scorer.start
 

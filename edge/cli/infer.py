@@ -1,14 +1,11 @@
 """`edge-infer`."""
 
-import dataclasses
 import io
 import os
 import re
 import sys
 import warnings
-from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import ExitStack, closing
-from functools import partial
+from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -19,23 +16,19 @@ from edge.classifier import Classifier
 from edge.cli import reports
 from edge.cli.copying import Copier
 from edge.cli.live import watch
+from edge.cli.scanning import Scan
 from edge.errors import EdgeVeilError
 from edge.media.video.addresses import is_address
 from edge.options import Options
 from edge.policy import NUDITY_WARNING
-from edge.result import Outcomes, Result
-from edge.scan.inputs import STDIN, Input, count_inputs, list_inputs
-from edge.scan.records import Format, record_writer
-from edge.scan.resuming import resumed
+from edge.scan.inputs import STDIN
+from edge.scan.records import Format
 from edge.terminal.app import App
 from edge.terminal.options import with_options
-from edge.terminal.progress import FileBars, say, with_progress
+from edge.terminal.progress import say
 
 if TYPE_CHECKING:
     from edge.scan.ray_scan import RayClassifier
-
-    _AnyClassifier = Classifier | RayClassifier
-    _Judge = Callable[[Iterable[Input], Callable[[], int]], Generator[Result, None, None]]
 
 app = App()
 
@@ -124,11 +117,8 @@ def infer(
         if redact:
             own = classifier if isinstance(classifier, Classifier) else Classifier(options)
             copier = Copier(redact, paths, own)
-        judge = partial(_judged, classifier, paths, copier)
-        if resume:
-            outcomes = _resume(classifier, judge, paths, resume, format, options.explain, copier)
-        else:
-            outcomes = _scan(judge, paths, format)
+        scan = Scan(classifier, paths, copier)
+        outcomes = scan.resume(resume, format, options.explain) if resume else scan.print(format)
 
     summary, for_people = reports.Summary.of(outcomes), resume or not format
     if not outcomes:
@@ -145,68 +135,9 @@ def infer(
     raise typer.Exit(1 if failed else 0)
 
 
-def _scan(judge: "_Judge", paths: list[str], format: Format | None) -> Outcomes:
-    write = format and record_writer(format)
-    report = (lambda result: write(result.to_dict())) if write else reports.table_report()
-    outcomes = Outcomes()
-    with closing(judge(list_inputs(paths), lambda: 0)) as results:
-        for result in results:
-            report(result if result.path is not None else dataclasses.replace(result, path=STDIN))
-            outcomes[result.outcome] += 1
-    return outcomes
-
-
-def _resume(
-    classifier: "_AnyClassifier",
-    judge: "_Judge",
-    paths: list[str],
-    file: Path,
-    format: Format | None,
-    explain: bool,
-    copier: Copier | None,
-) -> Outcomes:
-    with resumed(file, format, classifier.model_id(), classifier.policy) as scan:
-        if explain and scan.format == "csv":
-            raise EdgeVeilError(f"--explain goes with JSON lines, and {file} is CSV")
-        if earlier := scan.outcomes().total():
-            say(f"Going on after the {earlier:,} files in {file}.")
-        remaining = scan.remaining(paths, also_flagged=copier is not None)
-        with closing(judge(remaining, lambda: scan.kept)) as results:
-            for result in results:
-                scan.add(result)
-        if scan.cleared:
-            say(f"{scan.cleared:,} files that were flagged before now pass.")
-        if outdated := scan.count_outdated():
-            say(
-                f"{outdated:,} records are from another model or version, and were kept as they "
-                "are: their files were not among those given, or have gone."
-            )
-        return scan.outcomes()
-
-
-def _judged(
-    classifier: "_AnyClassifier",
-    paths: list[str],
-    copier: Copier | None,
-    inputs: Iterable[Input],
-    skipped: Callable[[], int],
-) -> Generator[Result, None, None]:
-    within = FileBars() if sys.stderr.isatty() else None
-    with closing(
-        classifier.classify_many(inputs, progress=within.update if within else None)
-    ) as results:
-        counted: Iterator[Result] = results
-        if within:
-            counted = with_progress(
-                results, partial(count_inputs, paths), "Judging", skipped, within
-            )
-        for result in counted:
-            yield result
-            if copier:
-                copier.add(result)
-
-
-def _start_classifier(options: Options, ray: str | None, stack: ExitStack) -> "_AnyClassifier":
+def _start_classifier(
+    options: Options, ray: str | None, stack: ExitStack
+) -> "Classifier | RayClassifier":
     if ray is None:
         return Classifier(options)
     from edge.scan.ray_instance import connected

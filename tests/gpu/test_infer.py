@@ -5,6 +5,7 @@ import json
 import pytest
 
 from edge import Classifier
+from tests.support.clips import clip
 from tests.support.gpus import REAL
 from tests.support.models import altered_model
 from tests.support.photos import BETWEEN, HIGHER, LOWER, NAMES, SAMPLES, encoded, photo
@@ -27,11 +28,13 @@ def on_cpu(classifier, files):
     return nsfw(result.to_dict() for result in classifier.classify_many(files))
 
 
-def test_the_default_plan_gives_the_cpus_verdicts(gpu, kind, plans, reference):
-    files = [*FILES, SAMPLES / "README.txt", *FILES * 2]
+def test_the_default_plan_gives_the_cpus_verdicts(gpu, kind, plans, reference, tmp_path):
+    (video := tmp_path / "a.mp4").write_bytes(clip(1.5, (0.5, 1)))
+    files = [*FILES, SAMPLES / "README.txt", *FILES * 2, video]
     records = infer(gpu, plans(kind), "--threshold", BETWEEN, *files, status=1)
     assert [record["path"] for record in records] == list(map(str, files))
     assert records.pop(len(FILES))["status"] == "error"
+    assert [one["end"] for one in records.pop()["segments"]] == pytest.approx([1], abs=0.2)
     assert nsfw(records) == pytest.approx(on_cpu(reference, FILES) * 3, rel=0.3)
     verdicts = {record["path"]: record["verdict"] for record in records}
     assert (verdicts[str(SAMPLES / HIGHER)], verdicts[str(SAMPLES / LOWER)]) == ("explicit", "safe")

@@ -1,7 +1,6 @@
 """The reader of each format. A decoder that trips over metadata is given the pixels alone."""
 
 import re
-import time
 from collections.abc import Callable, Iterator
 from functools import partial
 from importlib import import_module
@@ -10,22 +9,21 @@ import numpy as np
 from PIL import IcoImagePlugin, Image
 
 from edge.errors import PictureError
-from edge.media import limits, sandbox
 from edge.media.files import open_file
 from edge.media.frame import Reading
-from edge.media.images import jpeg, jpeg_xl, png
-from edge.media.images.picture import Looks, Picture, page_position
-from edge.media.images.reducing import AMPLE_SIDE, MARGIN, band_factor, least_side
+from edge.media.images import png
+from edge.media.images.jpeg_reader import read_jpeg
+from edge.media.images.picture import Picture
+from edge.media.images.reducing import band_factor, least_side
+from edge.media.images.sandboxed import read_jpeg_xl, read_svg
 from edge.media.images.with_pillow import (
     PLUGINS,
-    HeaderError,
     loaded,
     looks_of,
     open_with_pillow,
     read_image,
-    reserve,
 )
-from edge.media.limits import ENDS_EARLY, TimeBudget, check_frames, check_pixels
+from edge.media.limits import TimeBudget, check_frames, check_pixels
 from edge.parallel import keep_opencv_to_one_thread
 
 Reader = Callable[[bytes, Reading, TimeBudget], Iterator[Picture | bytes]]
@@ -34,12 +32,7 @@ Reader = Callable[[bytes, Reading, TimeBudget], Iterator[Picture | bytes]]
 _CODE_POINTS = re.compile(rb"colrnclx\0(.)\0(.)", re.DOTALL)
 _METADATA_ITEM = re.compile(rb"(infe[\x02\x03]\0\0..{4,6}?)(?:Exif|mime)", re.DOTALL)
 _HEAD_BYTES = 1 << 16
-_FILLER = bytes(range(1, 255, 2)) * 2
 _SMALLEST_ICON = 32
-_SANDBOX_MEMORY = 1 << 30
-_SVG_SIDE = 896
-_SVG_BYTES = 64 << 20  # What its process usually takes.
-_JPEG_XL_BYTES, _MOST_JPEG_XL_BYTES = 24, 64
 _MOST_OPENCV_BYTES = 64 << 20
 
 
@@ -48,46 +41,6 @@ def load_readers() -> None:
     for plugin in PLUGINS.values():
         import_module(f"PIL.{plugin}ImagePlugin")
     import_module(f"{__package__}.with_vips")
-
-
-def _jpeg(content: bytes, reading: Reading, budget: TimeBudget) -> Iterator[Picture]:
-    looks = jpeg.looks_of(content)
-    try:
-        picture = _decoded_jpeg(content, looks, reading, budget)
-    except Exception as error:
-        if isinstance(error, PictureError | MemoryError) and not isinstance(error, HeaderError):
-            raise
-        if jpeg.lacks_scans(content):
-            raise PictureError(ENDS_EARLY) from error
-        # libjpeg fills in missing pixels. Bytes after the last of them change nothing.
-        bare, ample = jpeg.pixels_only(content), reading._replace(side=AMPLE_SIDE, full_size=False)
-        try:
-            plain, filled = (
-                _decoded_jpeg(bare + filler + jpeg.END, looks, ample, budget).pixels.tobytes()
-                for filler in (b"", _FILLER)
-            )
-        except (OSError, HeaderError):
-            raise error from None
-        if plain != filled:
-            raise PictureError(ENDS_EARLY) from error
-        picture = _decoded_jpeg(bare + jpeg.END, looks, reading, budget)
-    yield picture
-
-
-def _decoded_jpeg(content: bytes, looks: Looks, reading: Reading, budget: TimeBudget) -> Picture:
-    """At a half, a quarter or an eighth of its size, where that is enough."""
-    image = open_with_pillow(content, "JPEG", budget)
-    size, side = image.size, least_side(image.size, reading)
-    draft = image.draft(None, (side, side)) if side else None
-    if draft is None or image.size == size:
-        return next(loaded(image, reading, looks))
-    reserve(image, size, reading)
-    image.load()
-
-    def finer(side: int) -> Picture:
-        return _decoded_jpeg(content, looks, reading._replace(side=min(side, AMPLE_SIDE)), budget)
-
-    return Picture(image, size, looks, reduced_box=draft[1], finer=finer)
 
 
 def _png(content: bytes, reading: Reading, budget: TimeBudget) -> Iterator[Picture]:
@@ -163,45 +116,8 @@ def _icons(content: bytes, reading: Reading, budget: TimeBudget) -> Iterator[Pic
             yield from loaded(icon, reading)
 
 
-def _svg(content: bytes, reading: Reading, budget: TimeBudget) -> Iterator[Picture | bytes]:
-    budget.check()
-    reading.memory.reserve(_SVG_BYTES)
-    job = sandbox.Job("svg", "SVG", limits.MAX_SVG_SECONDS, _SANDBOX_MEMORY)
-    side = min(2 * (reading.side or _SVG_SIDE), _SVG_SIDE)
-    start, arguments = time.monotonic(), {"side": side, "most_bytes": limits.MAX_SVG_BYTES}
-    with open_file(content) as file, sandbox.started(job, file, arguments) as answers:
-        drawing, *carried = [answer.payload for answer in answers]
-    budget.charge(min(time.monotonic() - start, job.seconds / 2))
-    for picture in _png(drawing, reading, budget):
-        scale = max(_SVG_SIDE / max(width := picture.size[0], height := picture.size[1]), 1)
-        yield picture._replace(size=(round(width * scale), round(height * scale)))
-    yield from carried
-
-
-def _jpeg_xl(content: bytes, reading: Reading, budget: TimeBudget) -> Iterator[Picture | bytes]:
-    budget.check()
-    width, height, animated = jpeg_xl.read_header(content)
-    check_pixels(width, height)
-    reading.memory.reserve(_JPEG_XL_BYTES * width * height * (8 if animated else 1))
-    most = _SANDBOX_MEMORY * (1 + animated) + _MOST_JPEG_XL_BYTES * width * height
-    job = sandbox.Job("jpeg_xl", "JPEG XL", limits.MAX_SECONDS, most)
-    side, looks = least_side((width, height), reading), Looks()
-    arguments = {"animated": animated, "side": side and MARGIN * side}
-    with open_file(content) as file, sandbox.started(job, file, arguments) as answers:
-        for index, (facts, payload) in enumerate(answers, -1):
-            if "profile" in facts:
-                looks = Looks(profile=payload)
-            elif "file" in facts:
-                yield payload
-            else:
-                check_frames(count := facts.get("count", 1))
-                picture = next(loaded(sandbox.image_of(facts, payload), reading, looks))
-                position = page_position(index, count, "frame")
-                yield picture._replace(size=tuple(facts["full_size"]), position=position)
-
-
 READERS: dict[str, Reader] = {
-    "JPEG": _jpeg,
+    "JPEG": read_jpeg,
     "PNG": _png,
     "GIF": partial(_with_vips, "read_gif"),
     "TIFF": partial(_with_vips, "read_tiff"),
@@ -210,6 +126,6 @@ READERS: dict[str, Reader] = {
     "HEIC": partial(_plain, "HEIC"),
     "BMP": partial(_plain, "BMP"),
     "ICO": _icons,
-    "SVG": _svg,
-    "JPEG XL": _jpeg_xl,
+    "SVG": read_svg,
+    "JPEG XL": read_jpeg_xl,
 }

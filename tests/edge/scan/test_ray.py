@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 from harness.programs import ray_workers
+from tests.support.clips import clip, pdf, zipped
 from tests.support.commands import BIN, run
 from tests.support.looks import eventually
 from tests.support.photos import BETWEEN, HIGHER, LOWER, SAMPLES
@@ -23,6 +24,7 @@ def album(folder, count):
         (folder / f"{index:03}").symlink_to(SAMPLES / (LOWER if index % 13 else HIGHER))
     (folder / os.fsdecode(b"caf\xe9 \x1b")).symlink_to(SAMPLES / LOWER)
     (folder / "001 empty").touch()
+    (folder / "003 zip").write_bytes(zipped({"a": clip(1, (0, 0.5)), "b": pdf([None]), "c": b"\0"}))
     os.mkfifo(folder / "002 pipe")
     return run("edge-infer", ".", *OPTIONS, cwd=folder).stdout
 

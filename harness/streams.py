@@ -32,7 +32,8 @@ class Camera:
     stop: threading.Event = field(default_factory=threading.Event)
 
     def play(self, target: str | IO[bytes]) -> None:
-        options = {"flush_packets": "1", "rtsp_transport": "tcp", "max_delay": "0"}
+        options = {"flush_packets": "1", "max_delay": "0"}
+        options |= {"rtsp_transport": "tcp"} if self.format == "rtsp" else {}
         with (
             suppress(OSError, av.FFmpegError),
             av.open(BytesIO(self.clip), "r") as source,

@@ -61,6 +61,8 @@ class Moment(NamedTuple):
     progress: float = 0
     thumbnail: bytes = b""
     """32 x 32 pixels of RGBX, if it has a frame."""
+    is_decoder_idle: bool = False
+    """Whether it is so far ahead that the network may have its cores."""
 
 
 class Video(NamedTuple):

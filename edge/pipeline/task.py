@@ -173,12 +173,16 @@ class _Work:
     def _add_video(self, video: Video) -> None:
         timeline = Timeline(self._pipeline.policy, SCENE_SECONDS)
 
+        is_decoder_idle = False
+
         def judge(frame: Frame) -> Aggregate:
-            return self._pipeline.judge(frame, self._core.is_alone(is_long=True))
+            return self._pipeline.judge(frame, is_decoder_idle and self._core.is_alone(True))
 
         def reported(moments: Iterator[Moment]) -> Iterator[Moment]:
+            nonlocal is_decoder_idle
             for moment in moments:
                 self._report((video.position.progress or 0) + video.share * moment.progress)
+                is_decoder_idle = moment.is_decoder_idle
                 yield moment
 
         try:

@@ -14,7 +14,6 @@ from edge.media.files import WatchedFile
 from edge.media.sandbox.decoders.channel import Message
 from edge.media.sandbox.processes import Process
 
-_AHEAD = 3
 _TICK_SECONDS = 0.25
 # The process limits its own CPU time where it can. A busy machine is given longer.
 _PATIENCE = 3
@@ -28,6 +27,8 @@ class Job(NamedTuple):
     seconds: int
     """Of a core, between two answers."""
     memory: int
+    ahead: int = 2
+    """How many answers may wait."""
 
 
 @contextmanager
@@ -60,7 +61,7 @@ class Answers:
     ) -> None:
         self._job, self._file, self._pause = job, file, pause
         self._process, self._owner = Process.take(), os.getpid()
-        self._queue: Queue[Message | Exception] = Queue(_AHEAD)
+        self._queue: Queue[Message | Exception] = Queue(job.ahead)
         self._closing = threading.Event()
         self.finished = False
         self.unanswered_bytes = 0
@@ -81,6 +82,10 @@ class Answers:
                 raise self._too_slow()
             elif not self.finished:
                 self._pause()
+
+    @property
+    def is_ahead(self) -> bool:
+        return 2 * self._queue.qsize() >= self._job.ahead
 
     def wait(self, seconds: float) -> Message | None:
         """None if nothing came in that time, or if the job has `finished`."""

@@ -8,13 +8,13 @@ from edge.media.images.hdr import AS_PLAYERS, is_hdr, tone_map
 from edge.media.images.orientation import upright, upright_size
 
 _MEMORY = 3 << 30
-_MOST_THREADS = 8
+_MOST_THREADS, _FRAMES_AHEAD = 8, 16
 # A frame keeps enough pixels for its panels.
 _LEAST_SIDE, _REFERENCE_SIDE = 360, 720
 
 
 def job(decoder: str, kind: str) -> sandbox.Job:
-    return sandbox.Job(decoder, kind, limits.MAX_VIDEO_SECONDS, _MEMORY)
+    return sandbox.Job(decoder, kind, limits.MAX_VIDEO_SECONDS, _MEMORY, _FRAMES_AHEAD)
 
 
 def decoder_arguments(threads: int) -> dict[str, object]:

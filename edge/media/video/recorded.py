@@ -37,7 +37,7 @@ def videos(
                     name = shortened(facts["attachment"])
                     attached.append(Member(name, partial(open_file, payload), 1, 0))
                 else:
-                    yield moment_of(facts, payload)
+                    yield moment_of(facts, payload)._replace(is_decoder_idle=answers.is_ahead)
 
     while index < count:  # The first track's decoder counts them.
         if index == MAX_TRACKS:

@@ -96,8 +96,7 @@ class TrackReader:
 
     def _decoded(self, step: float, on_other: _OnOther) -> Iterator[VideoFrame]:
         codec = self._track.codec_context
-        # In other codecs, a frame that is marked as no reference may still be one.
-        skips = step and codec.name == "h264" and self._format in _EXACT_STAMPS
+        skips = step and self._format in _EXACT_STAMPS and _has_spare_frames(self._track)
         cells: deque[int] = deque(maxlen=_WINDOW)
         for packet, length, is_near_the_end in self._with_lengths(self._packets(on_other)):
             if skips and packet.pts is not None:
@@ -169,3 +168,10 @@ class TrackReader:
         if packet.size > _LARGEST_EMPTY:
             self._first, self._end = min(self._first, stamp * self._tick), stamp * self._tick
         return length
+
+
+def _has_spare_frames(track: VideoStream) -> bool:
+    """In HEVC, a frame that is marked as no reference may be one for a higher temporal layer."""
+    codec, header = track.codec_context, track.codec_context.extradata or b""
+    is_one_layer = len(header) > 21 and header[0] == 1 and header[21] >> 3 & 7 == 1
+    return codec.name == "h264" or (codec.name == "hevc" and is_one_layer)

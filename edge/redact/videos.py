@@ -11,7 +11,7 @@ from edge.media.video.moments import decoder_arguments, job
 from edge.redact.kinds import CELLS, Kind
 from edge.result import Result
 
-_MARGIN_SECONDS = 0.25
+_MARGIN_SECONDS, _BRIDGED_SECONDS = 0.25, 2
 
 _Span = tuple[float, float]
 
@@ -54,5 +54,11 @@ def write(
 
 
 def _spans(result: Result) -> list[_Span]:
-    segments = result.segments or ()
-    return [(one.start - _MARGIN_SECONDS, (one.end or 0) + _MARGIN_SECONDS) for one in segments]
+    """Between two segments that are close, the same scene probably scored just too low."""
+    spans: list[_Span] = []
+    for one in result.segments or ():
+        start = one.start - _MARGIN_SECONDS
+        if spans and start - spans[-1][1] < _BRIDGED_SECONDS:
+            start = spans.pop()[0]
+        spans.append((start, (one.end or 0) + _MARGIN_SECONDS))
+    return spans

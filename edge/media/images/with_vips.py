@@ -68,6 +68,8 @@ def read_gif(content: bytes, reading: Reading, budget: TimeBudget) -> Iterator[P
     """As in a browser, an animation that is cut off plays as far as it goes."""
     screen = [max(side, 1) for side in struct.unpack("<HH", content[6:10].ljust(4, b"\1"))]
     check_pixels(screen[0], screen[1])
+    # libvips lists every frame as it opens. Each begins with these bytes, which pixels seldom are.
+    check_frames(content.count(b"\0,") // 10)
     content = _END_BEFORE_FRAME.sub(b"\0", content)
     try:
         strip = _load("gifload_source", content, n=-1)

@@ -128,6 +128,11 @@ def test_a_copy_that_cannot_be_written_costs_only_itself(copy_of, tmp_path):
     assert not list(tmp_path.glob("out/in/*"))
 
 
+def test_a_short_gap_between_two_segments_is_blurred_too(copy_of):
+    with av.open(copy_of("a.mp4", clip(3, (0, 0.6), (2.2, 3), rate=5))) as container:
+        assert [detail(frame.to_image()) < 5 for frame in container.decode(video=0)] == [True] * 15
+
+
 def test_documents_and_partly_judged_files_get_no_copy(copy_of):
     for content in (zipped({"a": encoded(cat())}), clip(3, (0, 1), format="matroska")[:-3000]):
         with pytest.raises(PictureError, match=r"document|not all"):

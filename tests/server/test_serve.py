@@ -51,4 +51,4 @@ def test_the_status_page_scores_a_dropped_picture(tmp_path, classifier):
         cells = page.locator("td").all_inner_texts()
         assert cells[:3] == ["<b>cat</b>.png", "explicit (would be covered)", score]
         page.set_input_files("input", SAMPLES / "README.txt")
-        assert "not a JPEG" in page.get_by_text("Not judged").inner_text()
+        assert "not a picture" in page.get_by_text("Not judged").inner_text()

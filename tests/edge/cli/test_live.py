@@ -60,6 +60,7 @@ def test_the_command_keeps_the_password_to_itself_and_stops_cleanly(classifier):
     assert (refused.returncode, "p@ss" in refused.stdout + refused.stderr) == (2, False)
 
 
+@pytest.mark.thorough
 def test_standard_input_ends_with_its_stream(classifier):
     stream = clip(3, (1, 2), format="mpegts", options=CAMERA)
     done = run(
@@ -83,6 +84,7 @@ def test_jpeg_frames_on_a_pipe(finder):
         assert [one.event for one in finder.classify_stream(pipe)] == ["start", "end"]
 
 
+@pytest.mark.thorough
 def test_a_pipe_whose_bytes_give_no_more_frames_is_lost(finder, monkeypatch):
     monkeypatch.setattr("edge.media.video.live.SILENCE_SECONDS", 0.5)
     reading, writing = os.pipe()

@@ -153,7 +153,7 @@ def test_hdr_is_tone_mapped(transfer):
     assert difference(first_frame(file).image, cat()) < 6
 
 
-@pytest.mark.parametrize("is_zeroed", [False, True])
+@pytest.mark.parametrize("is_zeroed", [False, pytest.param(True, marks=THOROUGH)])
 @pytest.mark.parametrize(
     ("format", "codec", "muxing"),
     [

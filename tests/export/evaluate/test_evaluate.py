@@ -30,7 +30,7 @@ def test_the_default_model_is_measured_as_scikit_learn_would(task, tmp_path, cla
     options = ("--explicit", "blinds", "--threshold", threshold, "-o", page := tmp_path / "a.html")
     done = edge_train("evaluate", task, *options, "--by-group")
     assert done.exit_code == 0
-    assert "notes.txt: it is not a JPEG" in done.stderr
+    assert "notes.txt: it is not a picture" in done.stderr
     assert figure(done.stdout, "AUC") == pytest.approx(roc_auc_score(labels, scores), abs=1e-3)
     accuracy = 100 * ((scores > threshold) == labels).mean()
     assert figure(done.stdout, "Accuracy at it") == pytest.approx(accuracy, abs=0.1)

@@ -157,8 +157,8 @@ def test_other_sources_are_refused(source):
 @pytest.mark.thorough
 @pytest.mark.skipif(not shutil.which("mediamtx"), reason="needs MediaMTX, an RTSP server")
 def test_rtsp_with_a_password(finder):
-    with over_rtsp(camera(3, (1, 2), loops=100), "admin", "p@ss#1") as place:
-        with closing(finder.classify_stream(f"rtsp://admin:p@ss#1@{place}")) as events:
+    with over_rtsp(camera(3, (1, 2), loops=100), "admin", "p#1@ss") as place:
+        with closing(finder.classify_stream(f"rtsp://admin:p#1@ss@{place}")) as events:
             *_, end = found = list(islice(events, 4))
         assert [one.event for one in found] == ["start", "end"] * 2
         assert end.segments[0].end - end.segments[0].start == pytest.approx(1, abs=0.25)

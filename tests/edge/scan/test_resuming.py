@@ -102,7 +102,7 @@ def test_another_kind_of_file_is_refused_and_left_whole(tmp_path, content):
     "content",
     [
         written("jsonl").replace(b'"format_version": 2', b'"format_version": 3'),
-        written("csv").replace(b",region\n", b",of_a_later_release\n"),
+        written("csv").replace(b",segments\n", b",of_a_later_release\n"),
     ],
     ids=["jsonl", "csv"],
 )

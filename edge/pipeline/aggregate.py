@@ -18,16 +18,16 @@ class Aggregate(NamedTuple):
     covert: "CovertScore | None"
     """The highest, which may be another view's."""
 
+    @classmethod
+    def of(cls, view: ScoredView) -> "Aggregate":
+        return cls(view, view.covert)
+
     @property
     def scores(self) -> Scores:
         scores = self.deciding.scores
         return Scores(
             scores.explicit, scores.suggestive, self.covert.probability if self.covert else None
         )
-
-
-def aggregate(so_far: Aggregate | None, view: ScoredView, policy: Policy) -> Aggregate:
-    return worse(so_far, Aggregate(view, view.covert), policy)
 
 
 def worse(first: Aggregate | None, second: Aggregate, policy: Policy) -> Aggregate:

@@ -1,7 +1,7 @@
 """What has been found in one source so far. Its size does not grow with the source's."""
 
 from edge.media.frame import Position, Unread
-from edge.pipeline.aggregate import Aggregate, aggregate, worse
+from edge.pipeline.aggregate import Aggregate, worse
 from edge.pipeline.scorer import ScoredView
 from edge.pipeline.timeline import Timeline
 from edge.policy import Policy
@@ -23,7 +23,7 @@ class Findings:
         position = view.place.position
         if self._animation and (not position.span or position.part != self._animation[1]):
             self.finish()
-        found = aggregate(None, view, self._policy)
+        found = Aggregate.of(view)
         if position.span:
             self._animation = self._animation or (Timeline(self._policy), position.part)
             self._animation[0].add(*position.span, found)

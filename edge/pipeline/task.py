@@ -76,7 +76,7 @@ class Pipeline:
     def judge(self, frame: Frame, alone: bool = False) -> Aggregate:
         """One frame, at once."""
         scored = self.scorer.start(list(self.scorer.view_maker().views(frame)), alone=alone)()
-        found = (Aggregate(view, view.covert) for view in scored)
+        found = map(Aggregate.of, scored)
         return reduce(lambda first, second: worse(first, second, self.policy), found)
 
     def result_of(self, path: str | None, worst: Aggregate | None) -> Result:

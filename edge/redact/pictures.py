@@ -15,7 +15,7 @@ from edge.media.formats import is_picture
 from edge.media.frame import Box
 from edge.media.sources import Source
 from edge.media.views import Place
-from edge.pipeline.aggregate import aggregate
+from edge.pipeline.aggregate import Aggregate
 from edge.redact.kinds import CELLS, Kind
 from edge.result import Result
 
@@ -62,7 +62,7 @@ def _still(path: str, classifier: Classifier) -> Image.Image:
 def _flagged_views(source: Source, classifier: Classifier) -> list[Place]:
     scorer, policy = classifier.scorer, classifier.policy
     scored = (one for view in scorer.read_views(source) for one in scorer.start([view])())
-    return [one.place for one in scored if policy.decide(aggregate(None, one, policy).scores)[1]]
+    return [one.place for one in scored if policy.decide(Aggregate.of(one).scores)[1]]
 
 
 def _animation(result: Result) -> Iterator[Image.Image]:

@@ -3342,6 +3342,31 @@
     };
   }
 
+  // extension/content/capture/sought-frame.js
+  var POLL_MS = 10;
+  var MAX_POLLS = 100;
+  var ROUNDING_SECONDS = 2e-3;
+  var PLAYING_SECONDS = 0.25;
+  async function awaitSoughtFrame(video) {
+    for (let poll = 0; poll < MAX_POLLS && holdsAnotherFrame(video); poll++) {
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS));
+    }
+  }
+  function holdsAnotherFrame(video) {
+    let frame;
+    try {
+      frame = new VideoFrame(video);
+      const start = frame.timestamp / 1e6;
+      const end = start + (frame.duration ?? 0) / 1e6;
+      const slack = video.paused ? ROUNDING_SECONDS : PLAYING_SECONDS;
+      return video.currentTime < start - slack || video.currentTime > end + slack;
+    } catch {
+      return false;
+    } finally {
+      frame?.close();
+    }
+  }
+
   // extension/content/capture/video-copy.js
   var RELEASE_MS = 2e4;
   var RELAYED_HEADERS = ["Content-Type", "Content-Length", "Content-Range"];
@@ -3496,7 +3521,8 @@
         timeline: new Timeline(),
         copy: null,
         vouched: false,
-        emptyReads: 0
+        emptyReads: 0,
+        sought: false
       });
       sampler.cut();
     }
@@ -3532,6 +3558,11 @@
       if (!video.videoWidth) return ABSENT;
       const inputs = await server.inputs(signal3);
       if (!inputs) return NO_SERVER;
+      if (player.sought && !video.seeking && !IN_FIREFOX) {
+        await awaitSoughtFrame(video);
+        signal3.throwIfAborted();
+        player.sought = video.seeking;
+      }
       if (video.seeking || video.readyState < video.HAVE_CURRENT_DATA) {
         return player.vouched && queue.verdictOf(video) || ABSENT;
       }
@@ -3575,6 +3606,7 @@
       if (type === "emptied") started.delete(video);
       if (type === "play" || type === "seeking") started.add(video);
       const isSeek = type.startsWith("seek") && video.videoWidth > 0;
+      player.sought ||= isSeek;
       if (CUTS.includes(type)) restart2(video);
       else if (!player.vouched && !MOVES.includes(type)) player.sampler.cut();
       else if (isSeek && !(queue.isShown(video) && player.timeline.isClear(video.currentTime))) {

@@ -1,6 +1,7 @@
 // A hidden page, in which each port has a copy of a video. See content/capture/video-copy.js.
 
 import { bmpOfVideo } from "../content/capture/pixels.js";
+import { awaitSoughtFrame } from "../content/capture/sought-frame.js";
 
 /** How far a copy may be from its original, in seconds, before it seeks. */
 const DRIFT = { exact: 0.15, usual: 0.7 };
@@ -58,6 +59,7 @@ async function frameAt(copy, original, asked) {
   if (Math.abs(copy.currentTime - target()) > allowed) {
     copy.currentTime = target();
     if (!(await reaches(copy, "seeked"))) return null;
+    await awaitSoughtFrame(copy);
   }
   if (!paused) {
     // Playing along, and catching up, costs far less than seeking for each sample.

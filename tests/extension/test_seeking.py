@@ -47,6 +47,16 @@ def test_no_frame_shows_a_flagged_scene_that_is_sought(player, script):
     expect_looks(player, "fine")
 
 
+@pytest.mark.thorough
+def test_the_frame_from_before_a_seek_never_stands_for_the_new_one(player):
+    """On busy cores, Chromium still holds it after about one seek in twenty."""
+    for _ in range(30):
+        assert "flagged" not in frames_of(player, f"({SEEK})(9)")
+        expect_looks(player, "grey")
+        player.evaluate(SEEK, 12)
+        expect_looks(player, "fine")
+
+
 def test_without_the_extension_the_drag_shows_it(extension, show, site, film):
     extension.change(enabled=False)
     site.routes["/film.mp4"] = ranged(film, "video/mp4")

@@ -1,6 +1,7 @@
 import { IN_FIREFOX } from "../../shared/browser.js";
 import { isBlank, isTransparent } from "../capture/bmp.js";
 import { bmpOfVideo } from "../capture/pixels.js";
+import { awaitSoughtFrame } from "../capture/sought-frame.js";
 import { VideoCopy } from "../capture/video-copy.js";
 import { MEDIA_MOVED } from "../events.js";
 import { isPictureInPicture } from "../schedule/queue.js";
@@ -20,6 +21,7 @@ const MAX_EMPTY_READS = 8;
  * @property {Timeline} timeline
  * @property {VideoCopy | null} copy
  * @property {number} emptyReads
+ * @property {boolean} sought Since a frame was last read.
  * @property {boolean} vouched Whether the verdict speaks for frames, and not only for a poster.
  */
 
@@ -49,6 +51,7 @@ export function videoSurface({ queue, pictures, server, signal }) {
       copy: null,
       vouched: false,
       emptyReads: 0,
+      sought: false,
     });
     sampler.cut();
   }
@@ -107,6 +110,11 @@ export function videoSurface({ queue, pictures, server, signal }) {
     if (!video.videoWidth) return ABSENT;
     const inputs = await server.inputs(signal);
     if (!inputs) return NO_SERVER;
+    if (player.sought && !video.seeking && !IN_FIREFOX) {
+      await awaitSoughtFrame(video);
+      signal.throwIfAborted();
+      player.sought = video.seeking;
+    }
     if (video.seeking || video.readyState < video.HAVE_CURRENT_DATA) {
       // Meanwhile it goes on showing its last frame, which cannot be read.
       return (player.vouched && queue.verdictOf(video)) || ABSENT;
@@ -154,6 +162,7 @@ export function videoSurface({ queue, pictures, server, signal }) {
     if (type === "emptied") started.delete(video);
     if (type === "play" || type === "seeking") started.add(video);
     const isSeek = type.startsWith("seek") && video.videoWidth > 0;
+    player.sought ||= isSeek;
     if (CUTS.includes(type)) restart(video);
     else if (!player.vouched && !MOVES.includes(type)) player.sampler.cut();
     else if (isSeek && !(queue.isShown(video) && player.timeline.isClear(video.currentTime))) {

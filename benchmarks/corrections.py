@@ -10,8 +10,8 @@ import typer
 from PIL import ImageOps
 
 from edge import Classifier, open_image
+from edge.corrections import MATCH_BITS
 from edge.media.views import read_view
-from edge.pipeline.fingerprint import MATCH_BITS
 from harness.copies import (
     Comparison,
     Maker,
@@ -58,7 +58,7 @@ def _milliseconds(classifier: Classifier, photos: Iterable[Path]) -> list[str]:
     for photo in photos:
         pixels = read_view(photo, classifier.description)
         start = time.perf_counter()
-        classifier.fingerprinter.start(pixels)()
+        classifier.fingerprinter().start(pixels)()
         seconds.append(time.perf_counter() - start)
     return percentiles_ms(seconds)
 

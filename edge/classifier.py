@@ -6,7 +6,7 @@ from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import replace
-from functools import cache, cached_property, partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,6 +15,7 @@ from PIL import Image
 from edge.backends import Backend, Pending
 from edge.backends.loading import load_backend
 from edge.backends.second import load_second
+from edge.corrections import CorrectionsFile
 from edge.errors import PictureError
 from edge.media.images.readers import load_readers
 from edge.media.panels import load_finder
@@ -45,7 +46,8 @@ class Classifier:
     """Judges pictures, videos and documents. One instance can serve any number of threads.
 
     It takes an `Options`, or the same arguments as that does. Raises `ModelError` if the model
-    cannot be had or run, and `ValueError` for a wrong option.
+    cannot be had or run, `EdgeVeilError` if the corrections cannot, and `ValueError` for a wrong
+    option.
     """
 
     def __init__(self, model: Options | File | None = None, **options: Any) -> None:  # noqa: ANN401
@@ -53,6 +55,7 @@ class Classifier:
             replace(model, **options) if isinstance(model, Options) else Options(model, **options)
         )
         self.options, self.threads = chosen, chosen.threads or usable_cores()
+        self.corrections = CorrectionsFile(chosen.corrections) if chosen.corrections else None
         self.backend = load_backend(replace(chosen, threads=self.threads))
         self.description = self.backend.description
         self.covert = _load_covert(chosen, self.backend)
@@ -62,17 +65,18 @@ class Classifier:
         self.second, self.second_opinion_off = load_second(chosen, self.description, self.threads)
         self.policy = self.policy_for(chosen)
         covert_file = self.covert.model.digest if self.covert else ""
-        self.model_id = cache(
-            partial(model_id, self.backend, self.second, covert_file, self.policy)
-        )
+        self.model_id = cache(partial(model_id, self.backend, self.second, covert_file))
+        self.fingerprinter = cache(partial(Fingerprinter, self.backend))
         self.scorer = Scorer(self.backend, self.covert, self.second)
         self._pipeline = Pipeline(
             self.scorer,
             self.policy,
             self.model_id,
+            self.fingerprinter,
             self.covert_off,
             self.second_opinion_off,
             chosen.explain,
+            self.corrections,
         )
         self._scheduler = Scheduler(self.threads)
 
@@ -127,19 +131,14 @@ class Classifier:
         wanted: Wanted = lambda: True,
     ) -> Future[Pending[Result]]:
         """For a server. The future is done once a core's work is; its value waits for a GPU's."""
-        fingerprinter = self.fingerprinter if fingerprint else None
         pipeline = replace(
-            self._pipeline, policy=policy or self.policy, fingerprinter=fingerprinter
+            self._pipeline, policy=policy or self.policy, always_fingerprints=fingerprint
         )
         return self._scheduler.submit(partial(pipeline.read, content), wanted)
 
     def policy_for(self, options: Options) -> Policy:
         covert_threshold = self.covert.model.threshold if self.covert else 1.0
         return Policy.of(options, self.description.thresholds, covert_threshold)
-
-    @cached_property
-    def fingerprinter(self) -> Fingerprinter:
-        return Fingerprinter(self.backend)
 
     def warm_up(self) -> None:
         """Import the decoders and run the model once, so that the first picture is not slow.

@@ -38,6 +38,8 @@ class Options:
     """Give each result an explanation of its covert score."""
     second_opinion: bool | File = True
     """False skips it. An ONNX file or a plan from `edge-export` takes the default's place."""
+    corrections: File | None = None
+    """A file from `edge-review`, or the extension's export. It is read again when it changes."""
 
     def __post_init__(self) -> None:
         self._check_model()

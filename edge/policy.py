@@ -1,7 +1,10 @@
 """From scores to a verdict."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 from edge.options import Options, Strictness
 from edge.result import Category, Scores, Verdict
@@ -32,6 +35,16 @@ class Policy:
             flags_covert=strict or options.flag_covert,
         )
 
+    @cached_property
+    def facts(self) -> Mapping[str, Any]:
+        """What verdicts depend on, for a scan's records."""
+        names = ("threshold", "covert_threshold", "flags_suggestive", "flags_covert")
+        return {name: getattr(self, name) for name in names}
+
+    @classmethod
+    def from_facts(cls, facts: Mapping[str, Any]) -> "Policy":
+        return cls("balanced", **facts)
+
     def categories(self, scores: Scores) -> list[Category]:
         """All that apply. Those that are flagged come first, and the first is the verdict."""
         found: list[Category] = []
@@ -50,6 +63,13 @@ class Policy:
         if categories := self.categories(scores):
             return categories[0], self._flags(categories[0])
         return "safe", False
+
+    def lowest_passing_threshold(self, scores: Scores) -> float:
+        """With this policy's other choices. It is infinite if no threshold lets them pass."""
+        if self.flags_covert and (scores.covert or 0) > self.covert_threshold:
+            return math.inf
+        is_allowed = not self.flags_suggestive and scores.suggestive > scores.explicit
+        return scores.explicit if is_allowed else scores.nsfw
 
     def severity(self, scores: Scores) -> tuple[bool, bool, float]:
         """Orders a picture's views, so that a suggestive one never hides an explicit one."""

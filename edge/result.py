@@ -7,14 +7,15 @@ from typing import Any, Literal, NamedTuple
 
 Category = Literal["explicit", "suggestive", "covert"]
 Verdict = Literal[Category, "safe"]
-DecidedBy = Literal["model", "second_opinion"]
+DecidedBy = Literal["model", "second_opinion", "correction"]
+Status = Literal["ok", "error", "skipped"]
 Event = Literal["start", "end", "lost", "resumed"]
 
 
 class Outcome(NamedTuple):
     verdict: Verdict | None
     flagged: bool
-    is_error: bool
+    status: Status
     """An error has a verdict only if what could be read was flagged."""
 
 
@@ -80,12 +81,18 @@ class Provenance:
     """An id of the models and of the version of EdgeVeil."""
     sha256: str
     stat: str
-    """The file's size, times and inode, which spare hashing it again. It may be empty."""
+    """The file's size, times, inode and device, which spare hashing it again."""
+    policy: Mapping[str, Any] | None = field(default=None, hash=False)
+    """As `Policy.facts` gives it."""
+    peak: float | None = None
+    """The highest nsfw score of any view, if there were several."""
+    network: str | None = None
+    """The one that made the fingerprint, if one was asked for."""
 
 
 @dataclass(frozen=True)
 class Result:
-    """A verdict with its scores, or an error, which is `flagged`.
+    """A verdict with its scores, or an error, which is `flagged`, or neither for a skipped file.
 
     It has both if a file was read only in part, and that part was flagged.
     """
@@ -103,7 +110,7 @@ class Result:
     provenance: Provenance | None = None
     """Only in a scan."""
     fingerprint: str | None = None
-    """Of the first view, if it was asked for and the picture has enough detail."""
+    """Of a picture's first view, if it was asked for and has enough detail."""
     decided_by: DecidedBy | None = None
     region: tuple[int, int, int, int] | None = None
     """Left, top, right and bottom in the upright picture, if a part of it gave the scores."""
@@ -117,27 +124,34 @@ class Result:
     """Of a video or an animation."""
     event: Event | None = None
     """Only from a live stream."""
+    since: str | None = None
+    """When the resumed scan began that first found the file as it is, in UTC."""
 
     @property
-    def status(self) -> Literal["ok", "error"]:
-        return "ok" if self.error is None and self.scores else "error"
+    def status(self) -> Status:
+        if self.error is None and self.scores:
+            return "ok"
+        return "error" if self.flagged else "skipped"
 
     @property
     def outcome(self) -> Outcome:
-        return Outcome(self.verdict, self.flagged, self.status == "error")
+        return Outcome(self.verdict, self.flagged, self.status)
 
     def to_dict(self) -> dict[str, object]:
         """The JSON object of `edge-infer --jsonl` and, without a path, of the server."""
         record: dict[str, object] = {} if self.path is None else {"path": self.path}
         record["status"] = self.status
-        record |= self._verdict(self.scores) if self.scores else {"flagged": True}
-        for name in ("error", "event", "part", "time"):
+        record |= self._verdict(self.scores) if self.scores else {"flagged": self.flagged}
+        for name in ("error", "event", "part", "time", "since"):
             if (value := getattr(self, name)) is not None:
                 record[name] = value
         if self.segments is not None:
             record["segments"] = [asdict(segment) for segment in self.segments]
         if self.provenance:
-            record |= {"format_version": RECORD_VERSION, "provenance": dict(vars(self.provenance))}
+            facts = {name: one for name, one in vars(self.provenance).items() if one is not None}
+            record |= {"format_version": RECORD_VERSION, "provenance": facts}
+            if self.fingerprint:
+                record["fingerprint"] = self.fingerprint
         return record
 
     def _verdict(self, own: Scores) -> dict[str, object]:
@@ -159,9 +173,13 @@ class Result:
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> "Result":
         """The reverse of `to_dict`."""
+        if record["status"] == "skipped":
+            return cls(record.get("path"), flagged=False)
         error = record["error"] if record["status"] == "error" else None
         if error is not None and "scores" not in record:
-            return cls(record.get("path"), error=error, part=record.get("part"))
+            return cls(
+                record.get("path"), error=error, part=record.get("part"), since=record.get("since")
+            )
         explanation = None
         if parts := record.get("explanation"):
             shares = {name: AttributeShare(**one) for name, one in parts["attributes"].items()}
@@ -188,4 +206,6 @@ class Result:
                 else None
             ),
             event=record.get("event"),
+            since=record.get("since"),
+            fingerprint=record.get("fingerprint"),
         )

@@ -13,10 +13,11 @@ from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageEnhance, ImageFont, ImageOps
 
 from edge import Classifier, open_image
+from edge.corrections import MATCH_BITS
 from edge.media import Source
 from edge.media.views import read_view
 from edge.parallel import ordered_map
-from edge.pipeline.fingerprint import BITS, MATCH_BITS
+from edge.pipeline.fingerprint import BITS
 
 Maker = Callable[[Path], Source]
 
@@ -72,7 +73,7 @@ def fingerprints(classifier: Classifier, photos: Iterable[Path], make: Maker) ->
     fingerprinter, description = classifier.fingerprinter, classifier.description
 
     def one(photo: Path) -> str | None:
-        return fingerprinter.start(read_view(make(photo), description))()
+        return fingerprinter().start(read_view(make(photo), description))()
 
     return list(ordered_map(one, photos, classifier.threads))
 

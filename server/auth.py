@@ -25,18 +25,18 @@ def check_host() -> None:
         raise Forbidden("the Host header must be localhost or a loopback address")
 
 
-def check_origin() -> None:
+def is_from_elsewhere() -> bool:
     """Browsers name the calling page in Origin, and a page cannot change that."""
-    origin = request.headers.get("Origin")
     own = f"{request.scheme}://{request.headers.get('Host')}"
-    if origin is not None and origin != own and not _EXTENSION_ORIGIN.fullmatch(origin):
+    return request.headers.get("Origin", own) != own
+
+
+def check_origin() -> None:
+    if is_from_elsewhere() and not _EXTENSION_ORIGIN.fullmatch(request.headers["Origin"]):
         raise Forbidden("web pages may not use this server")
 
 
 def check_token(token: str) -> None:
-    """Replaces `check_host`, since DNS rebinding does not give a site the token."""
-    if not request.path.startswith("/v1/"):
-        return
     scheme, _, given = request.headers.get("Authorization", "").partition(" ")
     if scheme.lower() != "bearer":
         raise Unauthorized("this server needs its token, as `Authorization: Bearer TOKEN`")

@@ -8,7 +8,7 @@ from dataclasses import fields
 
 from edge.options import Options
 
-_FILES = ("model", "engine", "weights", "covert_model", "second_opinion")
+_FILES = ("model", "engine", "weights", "covert_model", "second_opinion", "corrections")
 
 
 def start_command(options: Options) -> list[str] | None:

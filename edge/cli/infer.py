@@ -6,6 +6,7 @@ import re
 import sys
 import warnings
 from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -21,8 +22,11 @@ from edge.errors import EdgeVeilError
 from edge.media.video.addresses import is_address
 from edge.options import Options
 from edge.policy import NUDITY_WARNING
-from edge.scan.inputs import STDIN
+from edge.scan.exclusions import Exclusions
+from edge.scan.inputs import STDIN, Listing
+from edge.scan.locks import locked_standard_output
 from edge.scan.records import Format
+from edge.scan.scan_file import corrections_beside, quarantine_beside
 from edge.terminal.app import App
 from edge.terminal.options import with_options
 from edge.terminal.progress import say
@@ -64,6 +68,15 @@ def infer(
         Path | None,
         typer.Option(metavar="FILE", help="Keep the records in FILE, and bring them up to date."),
     ] = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="GLOB", help="Leave out files and folders by name or path. Repeatable."
+        ),
+    ] = None,
+    only_flagged: Annotated[
+        bool, typer.Option("--only-flagged", help="Print only what is flagged or unreadable.")
+    ] = False,
     ray: Annotated[
         str | None,
         typer.Option(metavar="[ADDRESS]", help="Run on Ray: at HOST:PORT or auto, or else here."),
@@ -89,9 +102,9 @@ def infer(
         raise typer.BadParameter(
             "--resume, --ray and --redact take files and folders, not standard input"
         )
-    if live and (len(paths) > 1 or csv or resume or ray or redact):
+    if live and (len(paths) > 1 or csv or resume or ray or redact or options.corrections):
         raise typer.BadParameter(
-            "--live takes one source and no --csv, --resume, --ray or --redact"
+            "--live takes one source and no --csv, --resume, --ray, --redact or --corrections"
         )
     if not live and any(is_address(path) and not os.path.lexists(path) for path in paths):
         raise typer.BadParameter("an address needs --live, and must be a video stream's")
@@ -102,7 +115,16 @@ def infer(
         sys.stdout.reconfigure(encoding="utf-8", errors="surrogateescape")
 
     format: Format | None = "jsonl" if jsonl else "csv" if csv else None
+    if resume and not options.corrections and corrections_beside(resume).exists():
+        options = replace(options, corrections=corrections_beside(resume))
+        say(f"Applying the corrections in {options.corrections}.")
+    own_files = [resume, corrections_beside(resume), quarantine_beside(resume)] if resume else []
+    # A single file's verdict is wanted at once, and fingerprints take long to set up.
+    is_for_review = bool(resume or (format and (len(paths) > 1 or os.path.isdir(paths[0]))))
+    listing = Listing(paths, Exclusions(exclude or (), own_files), is_for_review)
     with ExitStack() as stack:
+        if (only_flagged or not resume) and not stack.enter_context(locked_standard_output()):
+            raise EdgeVeilError("standard output is a file that another scan is resuming")
         classifier = _start_classifier(options, ray, stack)
         if classifier.covert_off and options.covert and not jsonl:
             say(f"There is no covert score: {classifier.covert_off}.")
@@ -117,13 +139,15 @@ def infer(
         if redact:
             own = classifier if isinstance(classifier, Classifier) else Classifier(options)
             copier = Copier(redact, paths, own)
-        scan = Scan(classifier, paths, copier)
-        outcomes = scan.resume(resume, format, options.explain) if resume else scan.print(format)
+        scan = Scan(classifier, listing, copier, only_flagged)
+        outcomes = scan.resume(resume, format, options) if resume else scan.print(format)
 
     summary, for_people = reports.Summary.of(outcomes), resume or not format
     if not outcomes:
         say("No files were found.")
-    elif resume or (for_people and outcomes.total() > 1):
+    elif resume or (for_people and (outcomes.total() > 1 or summary.skipped or only_flagged)):
+        if resume and summary.flagged:
+            say(f"To go through what is flagged: edge-review {resume}")
         say(str(summary))
     if for_people and any(verdict == "covert" for verdict, *_ in outcomes):
         say(reports.COVERT_MEANING)
@@ -131,7 +155,7 @@ def infer(
         say(copier.summary())
     if fail_on_flagged and summary.flagged:
         raise typer.Exit(3)
-    failed = any(outcome.is_error for outcome in outcomes) or (copier and copier.failed)
+    failed = any(outcome.status == "error" for outcome in outcomes) or (copier and copier.failed)
     raise typer.Exit(1 if failed else 0)
 
 

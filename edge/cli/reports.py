@@ -1,13 +1,16 @@
 """Results as a table for people, written line by line, and their summary."""
 
 import sys
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import typer
 
 from edge.covert import attributes
 from edge.result import Explanation, Outcome, Outcomes, Result
+from edge.scan.records import Format, record_writer
+from edge.scan.resuming import Change
 from edge.terminal.text import printable
 
 Report = Callable[[Result], None]
@@ -19,11 +22,20 @@ COVERT_MEANING = (
 )
 
 
-def table_report() -> Report:
+def report_as(format: Format | None) -> Report:
+    if format is None:
+        return _table_report()
+    write = record_writer(format)
+    return lambda result: write(result.to_dict())
+
+
+def _table_report() -> Report:
     typer.secho(f"{'VERDICT':<10}  FLAGGED   NSFW  EXPLICIT  SUGGESTIVE  COVERT  PATH", bold=True)
     on_terminal = sys.stdout.isatty()
 
     def write(result: Result) -> None:
+        if result.status == "skipped":
+            return
         if result.scores is None:
             colour = "magenta"
             blanks = f"{'-':>5}  {'-':>8}  {'-':>10}  {'-':>6}"
@@ -35,6 +47,7 @@ def table_report() -> Report:
             covert = "-" if result.scores.covert is None else f"{result.scores.covert:.3f}"
             rest = f"{'yes' if result.flagged else 'no':<7}  {scores}  {covert:>6}  {result.path}"
             rest += f": {result.error}" if result.error else ""
+            rest += " (by a correction)" if result.decided_by == "correction" else ""
         verdict = f"{result.verdict or 'error':<10}"
         if on_terminal:
             verdict = typer.style(verdict, fg=colour)
@@ -76,16 +89,34 @@ def _explained(explanation: Explanation) -> list[str]:
     return lines
 
 
+def news(changes: Counter[Change]) -> Iterator[str]:
+    """What a resumed scan found different."""
+    words: dict[Change, str] = {name: name for name in ("new", "changed", "moved", "removed")}
+    words |= {"flagged": "newly flagged", "cleared": "no longer flagged"}
+    counts = [f"{changes[name]:,} {word}" for name, word in words.items() if changes[name]]
+    yield f"Since the last scan: {', '.join(counts) or 'nothing is new'}."
+    if count := changes["away"]:
+        yield f"Kept, since their drive or folder is not there: {count:,}."
+    if count := changes["outdated"]:
+        yield (
+            f"Kept as another model, version or threshold left them: {count:,}. Their files are "
+            "not there, or not among those given."
+        )
+
+
 class Summary(NamedTuple):
     flagged: int
     passed: int
     unreadable: int
+    skipped: int
 
     @classmethod
     def of(cls, outcomes: Outcomes) -> "Summary":
-        unreadable = outcomes[Outcome(None, True, True)]
-        passed = sum(count for outcome, count in outcomes.items() if not outcome.flagged)
-        return cls(outcomes.total() - passed - unreadable, passed, unreadable)
+        unreadable = outcomes[Outcome(None, True, "error")]
+        skipped = outcomes[Outcome(None, False, "skipped")]
+        passed = sum(count for outcome, count in outcomes.items() if not outcome.flagged) - skipped
+        return cls(outcomes.total() - passed - unreadable - skipped, passed, unreadable, skipped)
 
     def __str__(self) -> str:
-        return ", ".join(f"{count} {kind}" for kind, count in self._asdict().items())
+        counts = {kind: n for kind, n in self._asdict().items() if n or kind != "skipped"}
+        return ", ".join(f"{count} {kind}" for kind, count in counts.items())

@@ -93,3 +93,6 @@ class Reading(NamedTuple):
     """Lets other work have the core, and raises `AbandonedError` if this is no longer wanted."""
     full_size: bool = False
     """Whether even a huge picture keeps its size."""
+    part: str | None = None
+    time: float = 0
+    """Where only one place is wanted. A reader may pass over what does not lead to it."""

@@ -111,6 +111,10 @@ def _contents(
 
 
 def _member(member: Member, reading: Reading, budget: PartBudget, depth: int) -> Iterator[Content]:
+    if reading.part is not None:
+        if not f"{reading.part}/".startswith(f"{member.name}/"):
+            return
+        reading = reading._replace(part=reading.part[len(member.name) + 1 :] or None)
     budget.count_part()
     reading.memory.close()
     reading.pause()

@@ -69,6 +69,15 @@ def snapshot(source: Source) -> Source | None:
     return content if path is None else Snapshot(path, content)
 
 
+def read_once(source: Source) -> Source:
+    """A pipe's content. Any other source is left as it is."""
+    if not isinstance(source, str | os.PathLike) and not hasattr(source, "read"):
+        return source
+    opened = openable(source)
+    is_stable = isinstance(opened, bytes | Image.Image) or _can_be_read_again(opened)
+    return source if is_stable else snapshot(source) or source
+
+
 def _can_be_read_again(source: str | os.PathLike[str] | IO[bytes]) -> bool:
     return os.path.isfile(source) if isinstance(source, str | os.PathLike) else can_seek(source)
 

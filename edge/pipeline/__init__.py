@@ -1,6 +1,7 @@
 """From views to a result."""
 
-from edge.pipeline.fingerprint import MATCH_BITS, THUMBNAIL_SIDE
+from edge.pipeline.fingerprint import THUMBNAIL_SIDE
+from edge.pipeline.provenance import content_of
 from edge.pipeline.scorer import Scorer, scores_of
 
-__all__ = ["MATCH_BITS", "THUMBNAIL_SIDE", "Scorer", "scores_of"]
+__all__ = ["THUMBNAIL_SIDE", "Scorer", "content_of", "scores_of"]

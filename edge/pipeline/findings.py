@@ -18,12 +18,22 @@ class Findings:
         """These two are of the page or member that decides."""
         self.unread: Unread | None = None
         """The first."""
+        self._peak, self._views = 0.0, 0
+
+    @property
+    def peak(self) -> float | None:
+        """The highest nsfw score, even of a dismissed hit. None if one view was all there was."""
+        return None if self._views == 1 and self.segments is None else self._peak
+
+    def note_score(self, found: Aggregate) -> Aggregate:
+        self._peak, self._views = max(self._peak, found.scores.nsfw), self._views + 1
+        return found
 
     def add_view(self, view: ScoredView) -> None:
         position = view.place.position
         if self._animation and (not position.span or position.part != self._animation[1]):
             self.finish()
-        found = Aggregate.of(view)
+        found = self.note_score(Aggregate.of(view))
         if position.span:
             self._animation = self._animation or (Timeline(self._policy), position.part)
             self._animation[0].add(*position.span, found)

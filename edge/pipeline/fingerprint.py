@@ -15,7 +15,6 @@ from edge.models.description import BINS
 
 VERSION = 1
 BITS = 1024
-MATCH_BITS = 64
 
 # At the model's own size the levels tell a blurred copy from its original more sharply than they
 # tell two studio portraits apart. A grey thumbnail holds only what copies keep.

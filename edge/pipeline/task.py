@@ -6,18 +6,20 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 from edge.backends import Pending
+from edge.corrections import Corrections, CorrectionsFile, Identity
 from edge.errors import AbandonedError, PictureError, one_line
 from edge.media.frame import Content, Frame, Moment, Position, Reading, Unread, Video
 from edge.media.frames import read_contents
 from edge.media.limits import NO_MEMORY
 from edge.media.memory import Reservation
+from edge.media.other_files import is_skipped
 from edge.media.sandbox.decoders.timing import SCENE_SECONDS
-from edge.media.sources import Source, path_of
+from edge.media.sources import Source, path_of, read_once
 from edge.media.views import View
 from edge.pipeline.aggregate import Aggregate, worse
 from edge.pipeline.findings import Findings
 from edge.pipeline.fingerprint import Fingerprinter
-from edge.pipeline.provenance import ScannedFile, watch
+from edge.pipeline.provenance import FileContent, ScannedFile, sha256_of, watch
 from edge.pipeline.sampling import follow
 from edge.pipeline.scheduler import Core
 from edge.pipeline.scorer import ScoredView, Scorer
@@ -29,6 +31,7 @@ OnProgress = Callable[[str | None, float], None]
 """Takes a file's path, and the share of it that has been judged."""
 
 _VIEWS_IN_A_BATCH = 16
+_NO_CORRECTIONS = Corrections()
 
 
 @dataclass(frozen=True)
@@ -38,10 +41,12 @@ class Pipeline:
     scorer: Scorer
     policy: Policy
     model_id: Callable[[], str]
+    fingerprinter: Callable[[], Fingerprinter]
     covert_off: str | None = None
     second_opinion_off: str | None = None
     explain: bool = False
-    fingerprinter: Fingerprinter | None = None
+    corrections: CorrectionsFile | None = None
+    always_fingerprints: bool = False
     on_progress: OnProgress | None = None
 
     def read(self, source: Source, core: Core) -> Callable[[], Pending[Result]]:
@@ -50,26 +55,42 @@ class Pipeline:
         Views are scored in batches as they come. The last batch, which is all of a photo, is left
         to the function returned, so that the scheduler may decode several photos in a row.
         """
-        work, made_from = _Work(self, core, path_of(source)), None
+        corrections = self.corrections.current() if self.corrections else _NO_CORRECTIONS
+        scanned = source if isinstance(source, ScannedFile) else None
+        is_asked = self.always_fingerprints or (scanned and scanned.needs_fingerprint)
+        fingerprinter = self.fingerprinter() if is_asked or corrections.has_fingerprints else None
+        work, made_from, sha256 = _Work(self, core, path_of(source), fingerprinter), None, None
         with closing(Reservation(core.released)) as memory:
             try:
                 core.check_wanted()
-                provenance = self._watch(source)
+                content_read = watch(scanned.path) if scanned else lambda: None
+                if corrections.by_content and not scanned:  # A pipe can be read only once.
+                    source = read_once(source)
                 reading = Reading(memory, work.maker.side, core.threads_for_decoder(), core.pause)
                 with closing(read_contents(source, reading)) as contents:
                     for content in contents:
                         work.add(content)
-                made_from = provenance()
+                if made_from := content_read():
+                    sha256 = made_from.sha256
+                elif corrections.by_content:
+                    sha256 = sha256_of(source)
             except PictureError as error:
+                if scanned and scanned.is_walked and is_skipped(scanned.path):
+                    return finished(Result(work.path, flagged=False))
                 work.findings.add_unread(str(error), Position())
             except MemoryError:
                 return finished(Result(work.path, error=NO_MEMORY))
             finally:
                 work.end_progress()
 
+        def decide() -> Result:
+            result = work.result(made_from)
+            identity = Identity(sha256, work.network, result.fingerprint)
+            return corrections.corrected(result, identity, self.policy) or result
+
         def score() -> Pending[Result]:
             work.start_batch()
-            return lambda: work.result(made_from)
+            return decide
 
         return score
 
@@ -100,11 +121,6 @@ class Pipeline:
             time=round(span[0], 3) if span else None,
         )
 
-    def _watch(self, source: Source) -> Callable[[], Provenance | None]:
-        return (
-            watch(source.path, self.model_id()) if isinstance(source, ScannedFile) else lambda: None
-        )
-
 
 def finished(result: Result) -> Callable[[], Pending[Result]]:
     """What `Pipeline.read` returns when there is nothing to score."""
@@ -114,8 +130,12 @@ def finished(result: Result) -> Callable[[], Pending[Result]]:
 class _Work:
     """One source's views: those that wait, the batch that is running, and what was found."""
 
-    def __init__(self, pipeline: Pipeline, core: Core, path: str | None) -> None:
+    def __init__(
+        self, pipeline: Pipeline, core: Core, path: str | None, fingerprinter: Fingerprinter | None
+    ) -> None:
         self._pipeline, self._core, self.path = pipeline, core, path
+        self._fingerprinter = fingerprinter
+        self.network = fingerprinter.network if fingerprinter else None
         self.maker, self.findings = pipeline.scorer.view_maker(), Findings(pipeline.policy)
         self._waiting: list[View] = []
         self._running: Pending[list[ScoredView]] = list
@@ -126,6 +146,7 @@ class _Work:
         if isinstance(content, Unread):
             self.findings.add_unread(*content)
         elif isinstance(content, Video):
+            self._fingerprinter = None  # Its cover picture does not identify it.
             self._add_video(content)
         else:
             self._report(content.position.progress)
@@ -143,8 +164,10 @@ class _Work:
         if not views:
             return
         running = self._pipeline.scorer.start(views, alone=self._core.is_alone(self._has_progress))
-        if self._pipeline.fingerprinter and not self._fingerprint:
-            self._fingerprint = self._pipeline.fingerprinter.start(views[0].pixels)
+        # A first page does not identify a document.
+        if self._fingerprinter and views[0].place.position.part is None:
+            self._fingerprint = self._fingerprinter.start(views[0].pixels)
+        self._fingerprinter = None
         self._collect()
         self._running = running
 
@@ -152,14 +175,18 @@ class _Work:
         if self._has_progress and self._pipeline.on_progress:
             self._pipeline.on_progress(self.path, 1)
 
-    def result(self, provenance: Provenance | None) -> Result:
+    def result(self, made_from: FileContent | None) -> Result:
         self._collect()
         (findings := self.findings).finish()
+        provenance = None
+        if made_from and not findings.unread:
+            model, policy = self._pipeline.model_id(), self._pipeline.policy.facts
+            provenance = Provenance(model, *made_from, policy, findings.peak, self.network)
         result = replace(
             self._pipeline.result_of(self.path, findings.worst),
             part=findings.part,
             segments=findings.segments,
-            provenance=None if findings.unread else provenance,
+            provenance=provenance,
             fingerprint=self._fingerprint() if self._fingerprint else None,
         )
         if not findings.unread:
@@ -176,7 +203,8 @@ class _Work:
         is_decoder_idle = False
 
         def judge(frame: Frame) -> Aggregate:
-            return self._pipeline.judge(frame, is_decoder_idle and self._core.is_alone(True))
+            alone = is_decoder_idle and self._core.is_alone(True)
+            return self.findings.note_score(self._pipeline.judge(frame, alone))
 
         def reported(moments: Iterator[Moment]) -> Iterator[Moment]:
             nonlocal is_decoder_idle

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path, PurePath
 
 from edge.classifier import Classifier
@@ -11,7 +12,9 @@ from edge.media.failures import as_picture_errors
 from edge.media.files import open_file
 from edge.media.formats import is_video, known_format
 from edge.redact import pictures, videos
-from edge.result import Result
+from edge.result import Result, Segment
+
+_LONGEST_SECONDS = 1e9
 
 
 class Redactor:
@@ -28,9 +31,12 @@ class Redactor:
 
     def copy(self, result: Result) -> Path:
         """Of a flagged file. Raises `PictureError` if it can have none."""
-        assert result.path is not None
         if result.error:
             raise PictureError("not all of it could be judged")
+        if result.decided_by == "correction" and result.segments is not None:
+            # The person named no time, so all of it is blurred.
+            result = replace(result, segments=(Segment(0, _LONGEST_SECONDS, "explicit", 1),))
+        assert result.path is not None
         with as_picture_errors(), open_file(result.path) as file:
             format = known_format(file)
             kind = (

@@ -36,16 +36,17 @@ def kind_of(format: str, result: Result) -> Kind:
 def write(result: Result, format: str, path: Path, classifier: Classifier) -> None:
     assert result.path is not None
     if result.segments is None:
-        _still(result.path, classifier).save(path, format, quality=90)
+        _still(result.path, result, classifier).save(path, format, quality=90)
         return
     first, *others = shown = list(_animation(result))
     durations = [frame.info.pop("duration") for frame in shown]
     first.save(path, format, save_all=True, append_images=others, duration=durations, loop=0)
 
 
-def _still(path: str, classifier: Classifier) -> Image.Image:
+def _still(path: str, result: Result, classifier: Classifier) -> Image.Image:
     """A result names only the worst region, so each view is judged again."""
-    image, views = open_image(path), _flagged_views(path, classifier)
+    image = open_image(path)
+    views = [] if result.decided_by == "correction" else _flagged_views(path, classifier)
     regions = {view.box for view in views if view.box and not view.position.number}
     # What is flagged in another way of showing the file, or inside an SVG, may lie elsewhere.
     is_elsewhere = any(view.position.number and view.box not in regions for view in views)

@@ -42,7 +42,7 @@ def write(
         ):
             deque(answers, maxlen=0)
 
-    if result.part is None:
+    if result.part is None or result.decided_by == "correction":
         blur(_spans(result))
         return
     # Another track or the cover was the worst, and the copy has neither.

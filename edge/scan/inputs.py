@@ -3,12 +3,15 @@
 import os
 import stat
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import IO, NamedTuple
 
 from edge.pipeline.provenance import ScannedFile
 from edge.result import Result
+from edge.scan.exclusions import NOTHING_EXCLUDED, Exclusions
 from edge.scan.on_disk import in_order
 
 STDIN = "-"
@@ -22,21 +25,31 @@ class _Folder(NamedTuple):
     names: Iterator[str]
 
 
-def list_inputs(
-    arguments: Iterable[str], on_folder: Callable[[str], None] = lambda path: None
-) -> Iterator[Input]:
-    """Paths, standard input, and an error for whatever cannot be listed.
+@dataclass(frozen=True)
+class Listing:
+    """Nothing is passed over for its name unless it is `excluded`."""
 
-    Nothing is passed over for its name: a picture with another extension is still a picture.
-    `on_folder` is told of each folder that has been listed.
-    """
-    for argument in arguments:
-        if argument == STDIN:
-            yield standard_input()
-        elif os.path.isdir(argument):
-            yield from _walk(argument, on_folder)
-        else:
-            yield ScannedFile(argument)
+    arguments: Sequence[str]
+    excluded: Exclusions = NOTHING_EXCLUDED
+    needs_fingerprints: bool = False
+
+    def __iter__(self) -> Iterator[Input]:
+        """Paths, standard input, and an error for whatever cannot be listed."""
+        for argument in self.arguments:
+            if argument == STDIN:
+                yield standard_input()
+            elif os.path.isdir(argument):
+                for found in _walk(argument, partial(self.excluded.has, argument)):
+                    if isinstance(found, str):
+                        yield ScannedFile(found, True, self.needs_fingerprints)
+                    else:
+                        yield found
+            elif not self.excluded.has(os.path.dirname(argument), argument):
+                yield ScannedFile(argument, False, self.needs_fingerprints)
+
+    def count(self) -> int:
+        files = [one for one in self.arguments if one != STDIN]
+        return len(self.arguments) - len(files) + sum(1 for _ in replace(self, arguments=files))
 
 
 def standard_input() -> IO[bytes]:
@@ -46,15 +59,10 @@ def standard_input() -> IO[bytes]:
 
 def list_files(folder: Path) -> Iterator[str | Result]:
     """Absolute paths, and an error for whatever cannot be listed."""
-    for found in _walk(str(folder.absolute()), lambda path: None):
-        yield found if isinstance(found, Result) else found.path
+    return _walk(str(folder.absolute()), lambda path: False)
 
 
-def count_inputs(arguments: Iterable[str]) -> int:
-    return sum(1 if one == STDIN else sum(1 for _ in list_inputs([one])) for one in arguments)
-
-
-def _walk(top: str, on_folder: Callable[[str], None]) -> Iterator[ScannedFile | Result]:
+def _walk(top: str, is_excluded: Callable[[str], bool]) -> Iterator[str | Result]:
     """Depth first, in name order. It holds only the folders above the current file."""
     above: list[_Folder] = []
     # Folders that all link to one another would otherwise be walked in every possible order.
@@ -66,7 +74,7 @@ def _walk(top: str, on_folder: Callable[[str], None]) -> Iterator[ScannedFile | 
         except OSError:  # The error is reported when the file is opened.
             status = None
         if status is None or stat.S_ISREG(status.st_mode):
-            yield ScannedFile(path)
+            yield path
         elif not stat.S_ISDIR(status.st_mode):
             yield Result(path, error="it is a pipe, socket or device, not a file")
         else:
@@ -81,14 +89,13 @@ def _walk(top: str, on_folder: Callable[[str], None]) -> Iterator[ScannedFile | 
                 except OSError as error:
                     cause = str(error.strerror).lower()
                     yield Result(path, error=f"the folder cannot be read: {cause}")
-                else:
-                    on_folder(path)
-        path = _next_path(above)
+        path = _next_path(above, is_excluded)
 
 
-def _next_path(above: list[_Folder]) -> str | None:
+def _next_path(above: list[_Folder], is_excluded: Callable[[str], bool]) -> str | None:
     while above:
-        if (name := next(above[-1].names, None)) is not None:
-            return os.path.join(above[-1].path, name)
-        above.pop()
+        if (name := next(above[-1].names, None)) is None:
+            above.pop()
+        elif not is_excluded(path := os.path.join(above[-1].path, name)):
+            return path
     return None

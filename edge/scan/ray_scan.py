@@ -71,18 +71,19 @@ class RayClassifier:
         """Workers report no `progress` within a file."""
         remaining = iter(inputs)
         while part := list(islice(remaining, FILES_PER_WORKER * self._workers)):
-            results = self._classify([one.path for one in part if isinstance(one, ScannedFile)])
+            results = self._classify([one for one in part if isinstance(one, ScannedFile)])
             for one in part:
                 assert isinstance(one, Result | ScannedFile)
                 yield one if isinstance(one, Result) else replace(next(results), path=one.path)
             next(results, None)  # Finishing the generator stops its workers.
 
-    def _classify(self, paths: list[str]) -> Iterator[Result]:
-        if not paths:
+    def _classify(self, files: list[ScannedFile]) -> Iterator[Result]:
+        if not files:
             return
         _configure()
         # As JSON, which can hold a name that is not UTF-8. A worker has another current folder.
-        rows = [{"path": json.dumps(os.path.join(os.getcwd(), path))} for path in paths]
+        absolute = (replace(one, path=os.path.join(os.getcwd(), one.path)) for one in files)
+        rows = [{"file": json.dumps(vars(one))} for one in absolute]
         blocks = math.ceil(len(rows) / _BLOCK)
         workers = min(self._workers, blocks)
         # It goes on with fewer workers, if the cluster is busy or loses a machine.
@@ -108,7 +109,7 @@ class _Worker:
 
     def __call__(self, batch: Batch) -> Batch:
         results = self._classifier.classify_many(
-            [ScannedFile(json.loads(path)) for path in batch["path"]]
+            [ScannedFile(**json.loads(file)) for file in batch["file"]]
         )
         return {"record": np.array([json.dumps(one.to_dict()) for one in results], object)}
 

@@ -103,12 +103,12 @@ class RecordReader:
 
     def _too_new(self) -> EdgeVeilError:
         return EdgeVeilError(
-            f"cannot resume from {self._path}: line {self._line_number} was changed, or is from "
+            f"cannot read {self._path}: line {self._line_number} was changed, or is from "
             "a later version; if so, upgrade EdgeVeil"
         )
 
     def _not_ours(self, line: int) -> EdgeVeilError:
         return EdgeVeilError(
-            f"cannot resume from {self._path}: line {line} is not as edge-infer writes it "
+            f"cannot read {self._path}: line {line} is not as edge-infer writes it "
             "with --jsonl or --csv, in UTF-8"
         )

@@ -1,176 +1,152 @@
-"""Bringing a scan's output up to date. See docs/usage.md.
-
-New records are appended, so a path's last record is the one that counts, even after a kill. Those
-that it replaces are removed at the end.
-"""
+"""Bringing a scan's records up to date with its archive. See docs/usage.md."""
 
 import os
-import sys
+import threading
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
+from datetime import datetime, timezone
 from pathlib import Path
-from typing import TextIO
+from typing import Literal
 
-from edge.errors import EdgeVeilError
-from edge.files import replacing
-from edge.pipeline.provenance import ScannedFile, still_holds
-from edge.policy import Policy
-from edge.result import Outcomes, Result
-from edge.scan.inputs import Input, list_inputs
-from edge.scan.on_disk import Entry, PathIndex
-from edge.scan.reading import RecordReader
-from edge.scan.records import Format, record_writer
+from edge.corrections import Identity
+from edge.pipeline.provenance import FileContent, ScannedFile, content_of, size_and_device
+from edge.result import Result
+from edge.scan.absence import has_been_removed
+from edge.scan.inputs import Input, Listing
+from edge.scan.scan_file import ScanFile
+from edge.scan.standard import Standard
 
-
-@contextmanager
-def resumed(path: Path, asked: Format | None, model: str, policy: Policy) -> Iterator["ScanFile"]:
-    """Nothing in the file is changed unless all of it is a scan's output."""
-    if path.exists() and not path.is_file():
-        raise EdgeVeilError(f"--resume takes the scan's output, and {path} is not a file")
-    with closing(PathIndex()) as index, closing(ScanFile(path, index, model)) as scan:
-        scan.load(asked, policy)
-        try:
-            yield scan
-        finally:
-            scan.drop_replaced()
+Change = Literal["new", "changed", "moved", "removed", "flagged", "cleared", "away", "outdated"]
 
 
-class ScanFile:
-    def __init__(self, path: Path, index: PathIndex, model: str) -> None:
-        self._path, self._index, self._model = path, index, model
-        self._output = _open_locked(path)
-        self._records = 0
-        self._has_relative_paths = self._has_two_headers = False
-        self.format: Format = "jsonl"
+class Rescan:
+    """One thread may go through `remaining` while another calls `add`."""
+
+    def __init__(self, file: ScanFile, listing: Listing, standard: Standard) -> None:
+        if not file.has_relative_paths:  # So that the file means the same in any folder.
+            paths = [str(Path(one).absolute()) for one in listing.arguments]
+            listing = replace(listing, arguments=paths)
+        self._file, self._store = file, file.store
+        self._listing, self._standard = listing, standard
+        self._roots = [Path(os.path.abspath(one)) for one in listing.arguments]
+        self._began = datetime.now(timezone.utc).strftime("%Y-%m-%dT%H:%M:%SZ")
+        self._lock = threading.Lock()
+        self.earlier_count = self._store.outcomes().total()
         self.kept = 0
-        """How many files have been passed over so far, since their records still hold."""
-        self.cleared = 0
-        """How many files that had a flagged verdict now pass."""
+        """How many files have been passed over so far, since their scores are known."""
+        self.changes = Counter[Change]()
 
-    def load(self, asked: Format | None, policy: Policy) -> None:
-        relative, found_here = None, False
-        with open(self._path, "rb") as file:
-            reader = RecordReader(file, self._path, asked)
-            for _, result in reader:
-                self._check_policy(result, policy)
-                self._note(result)
-                if result.error and _has_been_removed(str(result.path)):
-                    self._index.remove(str(result.path))
-                if not found_here and not os.path.isabs(name := str(result.path)):
-                    relative, found_here = name, os.path.lexists(name)
-        if relative and not found_here:
-            raise EdgeVeilError(
-                f"none of the relative paths in {self._path}, such as {relative}, is here. "
-                "Resume from the folder in which the scan began"
-            )
-        self.format, self._has_relative_paths = reader.format, bool(relative)
-        os.truncate(self._path, reader.end)
-        # Below other columns, the new records get a header of their own until it is rewritten.
-        self._has_two_headers = reader.has_other_columns
-        header = not reader.end or self._has_two_headers
-        self._write = record_writer(self.format, self._output, header=header)
-
-    def remaining(self, paths: list[str], also_flagged: bool = False) -> Iterator[Input]:
-        """The files with no record, an error, or a record of other content or another model."""
-        if not self._has_relative_paths:  # So that the file means the same in any folder.
-            paths = [str(Path(one).absolute()) for one in paths]
-        itself = os.path.realpath(self._path)
-        # A folder that can be listed now no longer needs the error that it had.
-        for found in list_inputs(paths, on_folder=self._index.remove):
-            if not isinstance(found, ScannedFile):
-                yield found
-            elif self._holds(found.path, also_flagged):
+    def remaining(self, also_flagged: bool = False) -> Iterator[Input]:
+        """The files that must be judged. The others' records are updated on the way."""
+        for found in self._listing:
+            assert isinstance(found, ScannedFile | Result)
+            self._store.note_seen(str(found.path))
+            known = self._known(found.path) if isinstance(found, ScannedFile) else None
+            if known and not (also_flagged and known.flagged):
                 self.kept += 1
-            elif (
-                os.path.basename(found.path) != self._path.name
-                or os.path.realpath(found.path) != itself
-            ):
+            else:
                 yield found
 
     def add(self, result: Result) -> None:
-        earlier = self._index.get(str(result.path))
-        was_flagged = earlier and earlier.outcome.verdict and earlier.outcome.flagged
-        self.cleared += bool(was_flagged and not result.flagged)
-        self._write(result.to_dict())
-        self._note(result)
+        earlier = self._store.get(str(result.path))
+        if (dated := self._noted(earlier, result)) != earlier:
+            self._file.append(dated)
 
-    def outcomes(self) -> Outcomes:
-        return self._index.outcomes()
+    def finish(self) -> None:
+        """After a whole walk: the records of files that it did not meet."""
+        missing = {root for root in self._roots if not root.exists()}
+        folders = {root for root in self._roots if root.is_dir()}
+        for record in self._store.records("unseen"):
+            earlier = Result.from_dict(record)
+            path = Path(os.path.abspath(str(earlier.path)))
+            if missing.isdisjoint(path.parents) and self._no_longer_counts(earlier, path, folders):
+                self._file.remove(str(earlier.path))
+                self._count("removed", earlier.status != "skipped")
+            elif now := self._standard.applied_to(earlier):
+                self._count("away", not os.path.lexists(path))
+                self._keep(earlier, now)
+            else:
+                self._count("outdated", earlier.status == "ok")
 
-    def count_outdated(self) -> int:
-        return self._index.count_of_other_models(self._model)
+    def _known(self, path: str) -> Result | None:
+        earlier = self._store.get(path)
+        if earlier and earlier.provenance:
+            now = self._standard.applied_to(earlier)
+            if now and (content := content_of(path, earlier.provenance)):
+                is_same = content.sha256 == earlier.provenance.sha256
+                return self._keep(earlier, _with(now, content)) if is_same else None
+        return None if earlier or not self.earlier_count else self._known_elsewhere(path)
 
-    def drop_replaced(self) -> None:
-        if self._records == self.outcomes().total() and not self._has_two_headers:
-            return
-        with replacing(self._path.resolve()) as partial:
-            with open(self._path, "rb") as file, _open_text(partial) as new:
-                write = record_writer(self.format, new)
-                for number, (record, result) in enumerate(RecordReader(file, self._path, None)):
-                    entry = self._index.get(str(result.path))
-                    # An interrupt may have come between writing a record and noting it.
-                    if number >= self._records or (entry and entry.number == number):
-                        write({**record, "flagged": result.flagged})
-                os.fsync(new.fileno())
-            if sys.platform == "win32":  # It cannot replace a file that is open.
-                self.close()
+    def _known_elsewhere(self, path: str) -> Result | None:
+        """By the record of the same content under another name."""
+        try:
+            size = os.path.getsize(path)
+        except (OSError, ValueError):
+            return None
+        if not (self._store.has_size(size) and (content := content_of(path))):
+            return None
+        copy = None
+        for other in self._store.with_content(size, content.sha256):
+            if not (now := self._standard.applied_to(other)):
+                continue
+            copy = replace(_with(now, content), path=path)
+            if not os.path.lexists(str(other.path)):
+                self._file.remove(str(other.path))
+                self._count("moved")
+                return self._keep(other, copy)
+        return self._keep(None, copy) if copy else None
 
-    def close(self) -> None:
-        self._output.close()
+    def _keep(self, earlier: Result | None, result: Result) -> Result:
+        if result is not earlier and (result := self._noted(earlier, result)) != earlier:
+            self._file.put(result)
+        return result
 
-    def _note(self, result: Result) -> None:
-        entry = Entry(self._records, result.outcome, result.provenance)
-        self._index.put(str(result.path), entry)
-        self._records += 1
+    def _noted(self, earlier: Result | None, result: Result) -> Result:
+        """Counts what is different, and gives the result its date."""
+        if result.status == "skipped":
+            return result
+        if earlier is None or earlier.status == "skipped":
+            self._count("new")
+            self._count("flagged", _has_flagged_verdict(result))
+            return replace(result, since=self._began)
+        before, now = Identity.of(earlier).sha256, Identity.of(result).sha256
+        has_changed = bool(before and before != now) or earlier.status != result.status
+        is_newly_flagged = _has_flagged_verdict(result) and (
+            has_changed or not _has_flagged_verdict(earlier)
+        )
+        self._count("changed", has_changed)
+        self._count("flagged", is_newly_flagged)
+        self._count("cleared", _has_flagged_verdict(earlier) and not result.flagged)
+        is_new = has_changed or (is_newly_flagged and result.decided_by != "correction")
+        return replace(result, since=self._began if is_new else earlier.since)
 
-    def _holds(self, path: str, unless_flagged: bool) -> bool:
-        entry = self._index.get(path)
-        if entry and unless_flagged and entry.outcome.flagged:
-            return False
-        made_from = entry.provenance if entry else None
-        return (
-            made_from is not None
-            and made_from.model == self._model
-            and still_holds(path, made_from)
+    def _no_longer_counts(self, earlier: Result, path: Path, folders: set[Path]) -> bool:
+        for top in folders.intersection(path.parents):
+            below = [path, *path.parents[: len(path.parents) - len(top.parts)]]
+            if any(self._listing.excluded.has(str(top), str(one)) for one in below):
+                return True
+        if earlier.status != "ok" and path.parent.is_dir():
+            # Its file has gone, or it was a folder's error and the folder has now been listed.
+            is_walked = not folders.isdisjoint([path, *path.parents])
+            return not os.path.lexists(path) or (is_walked and path.is_dir())
+        return has_been_removed(
+            str(earlier.path),
+            size_and_device(earlier.provenance)[1],
+            lambda above: not folders.isdisjoint([above, *above.parents]),
         )
 
-    def _check_policy(self, earlier: Result, policy: Policy) -> None:
-        """A forgotten option must not mix verdicts of two kinds in one file."""
-        if not (earlier.scores and earlier.provenance and earlier.provenance.model == self._model):
-            return
-        if policy.decide(earlier.scores) != (earlier.verdict, earlier.flagged):
-            raise EdgeVeilError(
-                f"cannot resume: {earlier.path} was judged with another strictness or threshold. "
-                "Give the same options as before, or another file"
-            )
+    def _count(self, change: Change, applies: bool = True) -> None:
+        with self._lock:
+            self.changes[change] += applies
 
 
-def _has_been_removed(path: str) -> bool:
-    """As a finished download's `.part` is. An empty folder may be a drive that is not mounted."""
-    try:
-        os.lstat(path)
-    except FileNotFoundError:
-        with suppress(OSError), os.scandir(os.path.dirname(path) or os.curdir) as entries:
-            return any(entries)
-    except (OSError, ValueError):
-        pass
-    return False
+def _has_flagged_verdict(result: Result) -> bool:
+    return result.flagged and result.verdict is not None
 
 
-def _open_text(path: Path) -> TextIO:
-    return open(path, "a", encoding="utf-8", errors="surrogateescape", newline="")
-
-
-def _open_locked(path: Path) -> TextIO:
-    output = _open_text(path)
-    if sys.platform != "win32":
-        import fcntl
-
-        try:
-            fcntl.flock(output, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            if not os.path.samestat(os.fstat(output.fileno()), os.stat(path)):
-                raise BlockingIOError  # The other scan has just replaced it.
-        except BlockingIOError:
-            output.close()
-            raise EdgeVeilError(f"another scan is writing to {path}") from None
-    return output
+def _with(result: Result, content: FileContent) -> Result:
+    assert result.provenance
+    if content.stat == result.provenance.stat:
+        return result
+    return replace(result, provenance=replace(result.provenance, stat=content.stat))

@@ -65,6 +65,7 @@ _PARAMETERS = {
     "covert": _switch("--no-covert", "Skip the covert score, and the time that it takes."),
     "covert_model": _file("A file from edge-train covert, instead of the default."),
     "explain": _switch("--explain", "Show what made up each covert score."),
+    "corrections": _file("Decisions from edge-review, or the extension's export, to obey."),
 }
 _SECOND_OPINION = (
     ("second_opinion", None, SecondOpinionOption),

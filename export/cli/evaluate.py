@@ -16,7 +16,9 @@ from export.data.labelled import read_labelled
 from export.files import check_writable
 
 
-@with_options(without=("allow_suggestive", "flag_covert", "covert", "covert_model", "explain"))
+@with_options(
+    without=("allow_suggestive", "flag_covert", "covert", "covert_model", "explain", "corrections")
+)
 def evaluate(
     data: arguments.DataArgument,
     output: Annotated[

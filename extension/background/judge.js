@@ -48,14 +48,18 @@ export async function judge(file, isWanted) {
   if (!answer) return { outcome: "waiting", reason: "server" };
   if (answer.status !== "ok") return UNREADABLE;
 
-  const { network, fingerprint: hex, match_bits, flagged, verdict, scores } = answer;
+  const { network, fingerprint: hex, flagged, verdict } = answer;
+  const scores = Object.fromEntries(
+    Object.entries(answer.scores).filter(([, one]) => one !== null),
+  );
   const fingerprint = hex ? { network, hex } : undefined;
-  const corrections = fingerprint ? findCorrections(fingerprint, match_bits) : [];
-  if (corrections.length) {
-    const outcome = corrections.at(-1)?.cover ? "flagged" : "passed";
-    return { outcome, reason: "correction", fingerprint, corrections };
+  const facts = { fingerprint, scores };
+  const corrections = fingerprint ? findCorrections(fingerprint, answer) : [];
+  if (corrections.length || answer.decided_by === "correction") {
+    const outcome = (corrections.at(-1)?.cover ?? flagged) ? "flagged" : "passed";
+    return { outcome, reason: "correction", ...facts, corrections };
   }
-  if (!flagged) return { outcome: "passed", score: scores.nsfw, fingerprint };
+  if (!flagged) return { outcome: "passed", score: scores.nsfw, ...facts };
   const score = verdict === "covert" ? scores.covert : scores.nsfw;
-  return { outcome: "flagged", reason: /** @type {Category} */ (verdict), score, fingerprint };
+  return { outcome: "flagged", reason: /** @type {Category} */ (verdict), score, ...facts };
 }

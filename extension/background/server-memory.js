@@ -12,6 +12,7 @@ const DECISIVE = [
   "covert_threshold",
   "flag_covert",
   "second_opinion",
+  "corrections",
 ];
 /** These count only while the person leaves the strictness to the server. */
 const STRICTNESS = ["strictness", "threshold"];

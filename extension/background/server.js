@@ -18,10 +18,13 @@ const FAILURE_STANDS_MS = 5000;
  * @property {"ok" | "error"} status
  * @property {Category | "safe"} verdict
  * @property {boolean} flagged
- * @property {Record<string, number>} scores
+ * @property {Scores} scores
+ * @property {string} decided_by
+ * @property {Scores} [needed_to_clear]
  * @property {string | null} [fingerprint]
  */
-/** @typedef {{network: string, threshold: number, match_bits: number, results: Result[]}} Batch */
+/** @typedef {{network: string, threshold: number, match_bits: number, sure_bits: number}} Facts */
+/** @typedef {Facts & {results: Result[]}} Batch */
 
 class ServerError extends Error {
   /**

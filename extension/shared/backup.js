@@ -6,6 +6,11 @@ import { InputError, text } from "./text.js";
 
 const FORMAT = "edgeveil-backup";
 const FORMAT_VERSION = 3;
+/** The second is edge-review's file, which has no settings. */
+const READ_VERSIONS = new Map([
+  [FORMAT, [1, 2, FORMAT_VERSION]],
+  ["edgeveil-corrections", [1]],
+]);
 const MAX_BYTES = 8 << 20;
 const EXPORTED = [
   "strictness",
@@ -34,8 +39,9 @@ export async function importBackup(file) {
   const backup = await new Response(file).json().catch(() => {
     throw new InputError(text("error_import_json", file.name));
   });
-  if (backup?.format !== FORMAT) throw new InputError(text("error_import_format", file.name));
-  if (![1, 2, FORMAT_VERSION].includes(backup.version)) {
+  const versions = READ_VERSIONS.get(backup?.format);
+  if (!versions) throw new InputError(text("error_import_format", file.name));
+  if (!versions.includes(backup.version)) {
     throw new InputError(text("error_import_version", file.name, backup.version));
   }
   const corrections = parseCorrections(backup.corrections ?? []);

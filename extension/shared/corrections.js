@@ -5,8 +5,9 @@ import { InputError, text } from "./text.js";
 const FORMAT_VERSION = 2;
 
 /**
- * `date` is as `toISOString` writes it. Version 1's have none.
- * @typedef {Fingerprint & {cover: boolean, date?: string}} Correction
+ * `date` is as `toISOString` writes it, and `scores` are those that were overruled. Version 1's have
+ * neither. `sha256` is kept for edge-review, which made it.
+ * @typedef {Fingerprint & {cover: boolean, date?: string, scores?: Scores, sha256?: string}} Correction
  */
 
 /** @returns {Promise<Correction[]>} The oldest first. */
@@ -27,11 +28,12 @@ export async function changeCorrections(change) {
 const keyOf = ({ network, hex }) => `${network} ${hex}`;
 
 /**
- * @param {Fingerprint} fingerprint
+ * @param {Verdict} verdict One that has a fingerprint.
  * @param {boolean} cover
  */
-export function addCorrection({ network, hex }, cover) {
-  const added = { network, hex, cover, date: new Date().toISOString() };
+export function addCorrection({ fingerprint, scores }, cover) {
+  const { network, hex } = /** @type {Fingerprint} */ (fingerprint);
+  const added = { network, hex, cover, scores, date: new Date().toISOString() };
   return changeCorrections((entries) => [
     ...entries.filter((entry) => keyOf(entry) !== keyOf(added)),
     added,
@@ -64,36 +66,72 @@ export function mergeCorrections(imported) {
 }
 
 /**
+ * Less those for videos and documents, which edge-review knows only by their hashes.
  * @param {unknown} entries
  * @returns {Correction[]}
  */
 export function parseCorrections(entries) {
   if (!Array.isArray(entries)) throw new InputError(text("error_corrections"));
-  return entries.map((entry) => {
-    const { network, hex, cover, date } = entry ?? {};
-    const named = typeof network === "string" && typeof hex === "string";
-    const dated = typeof date === "string" && new Date(date).toJSON() === date;
-    const whole = named && /^([\da-f]{8})+$/.test(hex) && typeof cover === "boolean";
-    if (!whole || !(dated || date === undefined)) throw new InputError(text("error_corrections"));
-    // A date in the future comes from a wrong clock, and would overturn every later correction.
-    return { network, hex, cover, ...(dated && Date.parse(date) <= Date.now() && { date }) };
-  });
+  return entries.filter((entry) => !entry?.sha256 || entry.hex).map(parseCorrection);
 }
 
 /**
- * Gives a function that finds the corrections for a picture, the newest last.
+ * @param {any} entry
+ * @returns {Correction}
+ */
+function parseCorrection(entry) {
+  const { network, hex, cover, date, scores, sha256 } = entry ?? {};
+  const named = typeof network === "string" && typeof hex === "string";
+  const dated = typeof date === "string" && new Date(date).toJSON() === date;
+  const whole = named && /^([\da-f]{8})+$/.test(hex) && typeof cover === "boolean";
+  const scored = scores instanceof Object && Object.values(scores).every(isProbability);
+  if (!whole || !(dated || date === undefined) || !(scored || scores === undefined)) {
+    throw new InputError(text("error_corrections"));
+  }
+  return {
+    network,
+    hex,
+    cover,
+    ...(scored && { scores }),
+    ...(/^[\da-f]{64}$/.test(sha256) && { sha256 }),
+    // A date in the future comes from a wrong clock, and would overturn every later correction.
+    ...(dated && Date.parse(date) <= Date.now() && { date }),
+  };
+}
+
+/** @param {unknown} score */
+const isProbability = (score) => typeof score === "number" && score >= 0 && score <= 1;
+
+/**
+ * What the server asks of a correction, for one picture.
+ * @typedef {object} Demands
+ * @property {number} match_bits The most bits in which two copies of a picture differ.
+ * @property {number} sure_bits The same for a "fine" that has no scores.
+ * @property {Scores} [needed_to_clear] The least that a "fine" must have scored.
+ */
+
+/**
+ * Gives a function that finds the corrections that hold for a picture, the newest last.
  * @param {Correction[]} corrections
  */
 export function correctionFinder(corrections) {
   const known = corrections.map((correction) => ({ correction, words: wordsOf(correction.hex) }));
   /**
    * @param {Fingerprint} fingerprint
-   * @param {number} matchBits The most bits in which two copies of a picture differ.
+   * @param {Demands} demands
    */
-  return ({ network, hex }, matchBits) => {
-    const words = wordsOf(hex);
+  return ({ network, hex }, { match_bits, sure_bits, needed_to_clear = {} }) => {
+    const own = wordsOf(hex);
+    const needed = Object.entries(needed_to_clear);
+    /** @param {(typeof known)[number]} one */
+    function holds({ correction: { cover, scores }, words }) {
+      if (!isWithin(match_bits, words, own)) return false;
+      if (cover || !needed.length) return true;
+      if (!scores) return isWithin(sure_bits, words, own);
+      return needed.every(([name, least]) => scores[name] >= least);
+    }
     return known
-      .filter((one) => one.correction.network === network && isWithin(matchBits, one.words, words))
+      .filter((one) => one.correction.network === network && holds(one))
       .map(({ correction }) => correction);
   };
 }

@@ -15,12 +15,15 @@ interface Fingerprint {
   hex: string;
 }
 
+type Scores = Record<string, number>;
+
 interface Verdict {
   outcome: Outcome;
   reason?: Reason;
   score?: number;
+  scores?: Scores;
   fingerprint?: Fingerprint;
-  /** The stored corrections that match it. The last one decided. */
+  /** The stored corrections that hold for it. The last one decided; without any, the server's did. */
   corrections?: Fingerprint[];
 }
 

@@ -24,7 +24,7 @@ def status_routes(classifier: Classifier, needs_token: bool) -> Blueprint:
         "thresholds": dict(classifier.description.thresholds),
         "allow_suggestive": not classifier.policy.flags_suggestive,
         "flag_covert": classifier.options.flag_covert,
-        "network": classifier.fingerprinter.network,
+        "network": classifier.fingerprinter().network,
         "width": classifier.description.width,
         "height": classifier.description.height,
         "sizes": [size._asdict() for size in classifier.description.sizes],
@@ -51,6 +51,8 @@ def status_routes(classifier: Classifier, needs_token: bool) -> Blueprint:
 
     @routes.get("/v1/health")
     def get_health() -> Response:
-        return jsonify(health)
+        if corrections := classifier.corrections:
+            corrections.current()
+        return jsonify(health | {"corrections": corrections and corrections.revision})
 
     return routes

@@ -6,7 +6,7 @@ from concurrent import futures
 from flask import Blueprint, Response, jsonify
 
 from edge import Classifier, Result
-from edge.pipeline import MATCH_BITS
+from edge.corrections import MATCH_BITS, SURE_BITS, scores_needed_to_clear
 from edge.policy import Policy
 from server.http.admission import Admission, busy
 from server.routes import batches, uploads
@@ -44,8 +44,9 @@ def verdict_routes(classifier: Classifier, admission: Admission) -> Blueprint:
         )
         return jsonify(
             status="ok",
-            network=classifier.fingerprinter.network,
+            network=classifier.fingerprinter().network,
             match_bits=MATCH_BITS,
+            sure_bits=SURE_BITS,
             threshold=policy.threshold,
             results=[_record(result, policy) for result in results],
         )
@@ -56,5 +57,8 @@ def verdict_routes(classifier: Classifier, admission: Admission) -> Blueprint:
 def _record(result: Result, policy: Policy) -> dict[str, object]:
     if result.scores is None or result.error:
         return result.to_dict()
-    categories = policy.categories(result.scores)
-    return result.to_dict() | {"categories": categories, "fingerprint": result.fingerprint}
+    return result.to_dict() | {
+        "categories": policy.categories(result.scores),
+        "fingerprint": result.fingerprint,
+        "needed_to_clear": scores_needed_to_clear(result.scores, policy),
+    }

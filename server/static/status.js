@@ -1,36 +1,37 @@
-const input = /** @type {HTMLInputElement} */ (document.querySelector("[type=file]"));
-const token = /** @type {HTMLInputElement | null} */ (document.querySelector("#token"));
-const table = /** @type {HTMLTableElement} */ (document.querySelector("table"));
+import { byId, make, scoreList, verdictBadge } from "./parts.js";
+
+const input = byId("files", HTMLInputElement);
+const token = byId("token", HTMLInputElement);
 
 /**
  * @param {File} file
- * @returns {Promise<{cells: string[], flagged: boolean}>}
+ * @returns {Promise<import("./parts.js").Verdict>}
  */
 async function judge(file) {
   try {
-    const headers = new Headers();
+    const headers = new Headers({ "Content-Type": "application/octet-stream" });
     // A header cannot hold other characters, and no token does.
     if (token) headers.set("Authorization", `Bearer ${token.value.replace(/[^!-~]/g, "")}`);
-    const response = await fetch("/v1/classify", { method: "POST", headers, body: file });
-    const { error, verdict, flagged, scores } = await response.json();
-    if (error) return { cells: [`Not judged: ${error}`], flagged: true };
-    const outcome = flagged ? `${verdict} (would be covered)` : verdict;
-    const shown = ["nsfw", "explicit", "suggestive", "covert"].map((s) => scores[s]?.toFixed(3));
-    return { cells: [outcome, ...shown.map((score) => score ?? "none")], flagged };
+    return await (await fetch("v1/classify", { method: "POST", headers, body: file })).json();
   } catch {
-    return { cells: ["Not judged: it is not a file, or the server has stopped"], flagged: true };
+    return { flagged: true, error: "it is not a file, or the server has stopped" };
   }
 }
 
 /** @param {File[]} files */
 async function showScores(files) {
   for (const file of files) {
-    const { cells, flagged } = await judge(file);
-    const row = table.tBodies[0].insertRow(0);
-    for (const text of [file.name, ...cells]) row.insertCell().textContent = text;
-    row.cells[1].colSpan = 6 - cells.length;
-    row.classList.toggle("flagged", flagged);
-    table.hidden = false;
+    const result = await judge(file);
+    const outcome = result.flagged ? "Would be covered" : "Would be shown";
+    const row = make(
+      "li",
+      {},
+      make("strong", {}, file.name),
+      make("p", { className: "row" }, verdictBadge(result), outcome),
+    );
+    if (result.error) row.append(make("p", { className: "quiet" }, `Because ${result.error}.`));
+    if (result.scores) row.append(scoreList(result.scores));
+    byId("results").prepend(row);
   }
 }
 

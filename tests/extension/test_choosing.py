@@ -212,7 +212,9 @@ def test_corrections_hold_for_copies_on_any_site(extension, show, site, other_si
     expect_looks(tab, "flagged", "blurred", "first")
     assert extension.choose(tab, at=SECOND).inner_text("#reason") == "You chose to cover it always."
     entries = extension.stored()["corrections"]["entries"]
-    assert [sorted(entry) for entry in entries] == [["cover", "date", "hex", "network"]] * 2
+    assert [sorted(entry) for entry in entries] == [
+        ["cover", "date", "hex", "network", "scores"]
+    ] * 2
 
     options = extension.options()
     options.wait_for_selector("text=/1 fine, 1 always covered, for the model f1-\\w+\\. Active/")

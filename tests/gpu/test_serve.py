@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from edge.pipeline.fingerprint import MATCH_BITS
+from edge.corrections import MATCH_BITS
 from tests.support.commands import serving
 from tests.support.gpus import REAL
 from tests.support.photos import NAMES, encoded, fingerprinted, photo
@@ -44,7 +44,7 @@ def test_it_gives_the_cpus_scores_and_fingerprints(gpu, kind, options, plans, re
         assert server.stop()[1] == ""
     assert server.process.returncode == 0
     assert (health["backend"], health["precision"]) == ("tensorrt", "int8" if options else "fp16")
-    assert health["network"] == reference.fingerprinter.network
+    assert health["network"] == reference.fingerprinter().network
     for picture, single, result in zip(PICTURES, singles, batch, strict=True):
         expected = fingerprinted(reference, picture)
         fingerprint = expected.fingerprint

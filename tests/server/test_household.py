@@ -128,10 +128,10 @@ def test_the_status_page_tells_nothing_and_works_with_the_token(server, tmp_path
         assert "mobilenet" not in page.content()
         assert f'enter {server.url} under "Address"' in page.inner_text("body")
         page.set_input_files("[type=file]", SAMPLES / HIGHER)
-        assert "token" in page.get_by_text("Not judged").inner_text()
+        assert "token" in page.get_by_text("Because").inner_text()
         page.get_by_label("token").fill(TOKEN)
         page.set_input_files("[type=file]", SAMPLES / HIGHER)
-        page.get_by_role("cell", name="safe").wait_for()
+        page.get_by_text("Would be shown").wait_for()
 
 
 def test_a_token_alone_works_on_loopback(classifier, folder):

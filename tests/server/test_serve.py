@@ -5,7 +5,7 @@ import pytest
 
 from harness.chromium import chromium
 from tests.support.commands import ROOT, run, serving
-from tests.support.photos import BETWEEN, HIGHER, SAMPLES
+from tests.support.photos import BETWEEN, HIGHER, LOWER, SAMPLES
 
 pytestmark = pytest.mark.usefixtures("classifier")
 
@@ -46,9 +46,17 @@ def test_the_status_page_scores_a_dropped_picture(tmp_path, classifier):
         page = browser.new_page()
         page.goto(server.url)
         page.evaluate(DROP, ["<b>cat</b>.png", list(content)])
-        page.wait_for_selector("td")
-        score = f"{classifier.classify(content).scores.nsfw:.3f}"
-        cells = page.locator("td").all_inner_texts()
-        assert cells[:3] == ["<b>cat</b>.png", "explicit (would be covered)", score]
-        page.set_input_files("input", SAMPLES / "README.txt")
-        assert "not a picture" in page.get_by_text("Not judged").inner_text()
+        page.set_viewport_size({"width": 380, "height": 700})
+        cat = page.get_by_role("listitem").filter(has_text="<b>cat</b>.png")
+        assert cat.inner_text().split()[1:7] == [
+            *("explicit", "Would", "be", "covered", "NSFW"),
+            f"{classifier.classify(content).scores.nsfw:.3f}",
+        ]
+        page.set_input_files("input", [SAMPLES / "README.txt", SAMPLES / LOWER])
+        page.get_by_text("Would be shown").wait_for()
+        unread = page.get_by_role("listitem").filter(has_text="README.txt")
+        assert "Would be covered" in unread.inner_text()
+        assert "not a picture" in unread.inner_text()
+        colours = "(badges) => badges.map((badge) => getComputedStyle(badge).color)"
+        assert len(set(page.locator(".badge").evaluate_all(colours))) == 3
+        assert page.evaluate("document.documentElement.scrollWidth") == 380

@@ -1,5 +1,6 @@
 """A PDF's pages as a reader draws them, and its attachments."""
 
+import re
 from collections.abc import Generator
 from functools import partial
 
@@ -21,6 +22,8 @@ def contents(
     reading.pause()
     job = sandbox.Job("pdf", "PDF", MAX_PAGE_SECONDS, _MEMORY)
     arguments = {"side": reading.side or _USUAL_SIDE, "most_bytes": MAX_BYTES}
+    if page := re.fullmatch(r"page (\d+)", reading.part or ""):
+        arguments["first_page"] = int(page[1])
     with sandbox.started(job, file, arguments, reading.pause) as answers:
         count = 1
         for facts, payload in answers:

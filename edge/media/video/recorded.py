@@ -26,7 +26,7 @@ def videos(
         nonlocal count
         reading.pause()
         arguments = {"format": format, "index": index, "side": frame_side(reading)}
-        arguments |= decoder_arguments(reading.threads)
+        arguments |= decoder_arguments(reading.threads) | {"start": reading.time}
         with sandbox.started(job("video", "video"), file, arguments, reading.pause) as answers:
             for facts, payload in answers:
                 if "tracks" in facts:

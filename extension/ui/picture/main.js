@@ -60,16 +60,14 @@ function onPress(id, action, { guarded = true, closes = true } = {}) {
 
 /** @param {Candidate} candidate */
 const coverAgain = ({ id, revealed }) => revealed && tell({ coverAgain: id });
-/** @param {Candidate} candidate */
-const fingerprintOf = ({ verdict }) => /** @type {Fingerprint} */ (verdict.fingerprint);
 
 // The window stays open, so that the person can decide once they have seen the picture.
 onPress("reveal", ({ id }) => tell({ reveal: id }), { closes: false });
 onPress("cover-again", coverAgain, { guarded: false, closes: false });
-onPress("fine", (candidate) => addCorrection(fingerprintOf(candidate), false));
+onPress("fine", (candidate) => addCorrection(candidate.verdict, false));
 onPress("cover", (candidate) => {
   coverAgain(candidate);
-  return addCorrection(fingerprintOf(candidate), true);
+  return addCorrection(candidate.verdict, true);
 });
 // All that match: otherwise an older one, for a near copy, would take over.
 onPress("forget", (candidate) => {

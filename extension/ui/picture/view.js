@@ -34,7 +34,7 @@ export function showPicture(candidates, settings, { site, pageAnswers }) {
     "cover-again": revealed,
     fine: correctable && withheld,
     cover: correctable && !(withheld && corrected),
-    forget: correctable && corrected,
+    forget: correctable && Boolean(verdict?.corrections?.length),
     allow: verdict?.outcome === "unreadable" && mayAllow,
     next: all.length > (chosen ? 1 : 0),
   };

@@ -45,6 +45,7 @@ def test_a_folder_is_walked_in_order_past_an_unreadable_file(album):
         "classes",
         "format_version",
         "provenance",
+        "fingerprint",
     ]
     assert (
         cat["provenance"]["sha256"] == hashlib.sha256((SAMPLES / HIGHER).read_bytes()).hexdigest()
@@ -128,7 +129,11 @@ def test_file_names_stay_text(tmp_path):
     table = run("edge-infer", *names, cwd=tmp_path).stdout.splitlines()[1:]
     assert [line.split()[-1] for line in table] == ["=1+1", r"a\x1b[2Jb\nsafe", r"caf\udce9"]
     sheet = run("edge-infer", *names, "--csv", cwd=tmp_path, errors="surrogateescape").stdout
-    assert [row["path"] for row in csv.DictReader(io.StringIO(sheet))] == ["./=1+1", *names[1:]]
+    assert [row["path"] for row in csv.DictReader(io.StringIO(sheet))] == [
+        "./=1+1",
+        names[1],
+        "caf\\udce9",
+    ]
 
 
 def test_a_closed_pipe_is_quiet():

@@ -6,9 +6,9 @@ import pytest
 from PIL import Image
 
 from edge import Classifier
+from edge.corrections import MATCH_BITS
 from edge.models.default.cache import default_model
 from edge.models.description import METADATA_KEY, Level
-from edge.pipeline.fingerprint import MATCH_BITS
 from harness import copies
 from tests.conftest import PHOTOS
 from tests.support.photos import NAMES, SAMPLES, encoded, fingerprinted, photo
@@ -44,7 +44,7 @@ def opened(model, folder):
 
 
 def test_a_stored_fingerprint_still_holds_in_either_precision(classifier, reference):
-    assert classifier.fingerprinter.network == reference.fingerprinter.network == NETWORK
+    assert classifier.fingerprinter().network == reference.fingerprinter.network == NETWORK
     assert bits_between(fingerprint(reference, photo()), ASTRONAUT) <= 4
     assert bits_between(fingerprint(classifier, photo()), ASTRONAUT) <= MATCH_BITS / 2
 
@@ -86,10 +86,10 @@ def test_other_weights_under_the_same_name_are_another_network(pretrained, tmp_p
     model = onnx.load_from_string(pretrained.backend.content)
     description = dataclasses.replace(pretrained.description, base=None)
     onnx.helper.set_model_props(model, {METADATA_KEY: description.to_json()})
-    assert opened(model, tmp_path).fingerprinter.network == NETWORK
+    assert opened(model, tmp_path).fingerprinter().network == NETWORK
     stem = next(t for t in model.graph.initializer if t.name == "backbone.stem.weight")
     stem.CopyFrom(onnx.numpy_helper.from_array(-onnx.numpy_helper.to_array(stem), stem.name))
-    assert opened(model, tmp_path).fingerprinter.network != NETWORK
+    assert opened(model, tmp_path).fingerprinter().network != NETWORK
 
 
 def test_a_model_with_one_other_level(reference, tmp_path):
@@ -104,7 +104,7 @@ def test_a_model_with_one_other_level(reference, tmp_path):
     onnx.helper.set_model_props(model, {METADATA_KEY: description.to_json()})
     other = opened(model, tmp_path)
     result = compare(other, str, copies.shrunk)
-    assert other.fingerprinter.network != NETWORK
+    assert other.fingerprinter().network != NETWORK
     assert result.found == 1
     assert result.to_others.min() > 2 * MATCH_BITS
 

@@ -9,25 +9,28 @@ import time
 import pytest
 
 from edge import EdgeVeilError, PictureError, Result, Scores
-from edge.pipeline.provenance import still_holds, watch
-from edge.policy import Policy
+from edge.pipeline.provenance import content_of, watch
 from edge.result import Provenance
-from edge.scan.reading import RecordReader
 from edge.scan.records import record_writer
-from edge.scan.resuming import resumed
+from edge.scan.scan_file import opened
 from tests.support.commands import BIN, STORED, run
+from tests.support.looks import eventually
 from tests.support.models import suggestive_model
 from tests.support.photos import BETWEEN, HIGHER, LOWER, SAMPLES, encoded, photo
+from tests.support.scans import read
 
-MADE = {"classes": {"a, b": 1.0}, "provenance": Provenance("model", "0f", "")}
-MADE |= {"decided_by": "second_opinion", "region": (0, 10, 200, 300)}
+MADE = {
+    "classes": {"a, b": 1.0},
+    "provenance": Provenance("m", "0f", "", {"threshold": 0.5}, 0.5, "f1"),
+}
+MADE |= {"decided_by": "second_opinion", "region": (0, 10, 200, 300), "fingerprint": "ab"}
 RESULTS = [
     Result('猫, "a".jpg', "safe", False, Scores(0.1, 0.2, 0.3), **MADE),
     Result("two\nlines\r\n", error="the file is empty"),
     Result(os.fsdecode(b"caf\xe9"), "explicit", True, Scores(0.9, 1e-06, None), **MADE),
     Result("./=1+1", "safe", False, Scores(0.0, 0.0, 0.0), decided_by="model"),
+    Result(".DS_Store", flagged=False),
 ]
-POLICY = Policy("balanced", 0.5)
 CAT, COFFEE = (encoded(photo(name).resize((224, 224)), "BMP") for name in (HIGHER, LOWER))
 
 
@@ -42,18 +45,13 @@ def written(format):
     write = record_writer(format, text := io.StringIO())
     for result in RESULTS:
         write(result.to_dict())
-    return text.getvalue().encode(errors="surrogateescape")
-
-
-def read(file):
-    with open(file, "rb") as content:
-        return [result for _, result in RecordReader(content, file, None)]
+    return text.getvalue().encode()
 
 
 def finish(file, asked=None):
-    with resumed(file, asked, "model", POLICY) as scan:
-        for result in RESULTS[scan.outcomes().total() :]:
-            scan.add(result)
+    with opened(file, asked) as scan:
+        for result in RESULTS[scan.store.outcomes().total() :]:
+            scan.append(result)
     return read(file)
 
 
@@ -102,7 +100,7 @@ def test_another_kind_of_file_is_refused_and_left_whole(tmp_path, content):
     "content",
     [
         written("jsonl").replace(b'"format_version": 2', b'"format_version": 3'),
-        written("csv").replace(b",segments\n", b",of_a_later_release\n"),
+        written("csv").replace(b",exact_path\n", b",of_a_later_release\n"),
     ],
     ids=["jsonl", "csv"],
 )
@@ -115,18 +113,14 @@ def test_a_later_format_is_refused_and_left_whole(tmp_path, content):
 
 def test_one_file_takes_one_scan_and_one_format(tmp_path):
     file = tmp_path / "scan"
-    with resumed(file, "csv", "model", POLICY), pytest.raises(EdgeVeilError, match="another scan"):
+    with opened(file, "csv"), pytest.raises(EdgeVeilError, match="another scan"):
         finish(file)
     with pytest.raises(EdgeVeilError, match="is CSV"):
         finish(file, "jsonl")
 
 
 def test_relative_paths_are_never_taken_for_another_folders(tmp_path, monkeypatch):
-    with resumed(tmp_path / "new", None, "model", POLICY) as scan:
-        assert next(scan.remaining(["album"])).path == str(tmp_path / "album")
     (file := tmp_path / "scan").write_bytes(written("jsonl"))
-    with resumed(file, None, "model", POLICY) as scan:
-        assert next(scan.remaining(["album"])).path == "album"
     monkeypatch.chdir(SAMPLES)
     with pytest.raises(EdgeVeilError, match="from the folder in which the scan began"):
         finish(file)
@@ -148,8 +142,6 @@ def test_killed_and_resumed_it_has_each_file_once(tmp_path, classifier):
     assert 0 < output.read_text().count("\n") < 120
     (tmp_path / "00 new").symlink_to(SAMPLES / LOWER)
 
-    refused = run("edge-infer", ".", "--resume", output, cwd=tmp_path)
-    assert (refused.returncode, "another strictness" in refused.stderr) == (2, True)
     done = run("edge-infer", ".", "--resume", output, *options, cwd=tmp_path)
     assert (done.returncode, done.stdout) == (3, "")
     assert done.stderr.endswith("1 flagged, 120 passed, 0 unreadable\n")
@@ -186,7 +178,7 @@ def test_a_changed_file_and_an_error_are_judged_again(album, format):
     (album / "b").touch()
     (album / "d").write_bytes(CAT)
     assert scan(file) == ["a explicit", "b safe", "c safe", "d explicit"]
-    assert read(file)[:2] == first[1:3]
+    assert first[2] in read(file)
     assert (file.stat().st_mode & 0o777, len(list(album.iterdir()))) == (0o600, 5)
 
 
@@ -217,13 +209,6 @@ def test_another_model_judges_all_again(album, tmp_path):
     assert (verdicts, len(models)) == (["a suggestive", "b safe", "c safe"], 3)
 
 
-def test_it_says_if_flagged_files_now_pass(album, tmp_path):
-    (album / "a").write_bytes(CAT)
-    scan(tmp_path / "scan")
-    done = run("edge-infer", "album", "--resume", "scan", "--no-covert")
-    assert "1 files that were flagged before" in done.stderr
-
-
 def test_a_path_through_a_link_and_back_is_another_file(album, tmp_path):
     (tmp_path / "other" / "inner").mkdir(parents=True)
     (tmp_path / "other" / "a").write_bytes(CAT)
@@ -240,7 +225,7 @@ def test_after_a_kill_the_last_record_of_a_file_counts(tmp_path):
 
 
 def test_a_file_that_changes_as_it_is_read_gets_no_verdict(album):
-    provenance = watch(str(album / "a"), "model")
+    provenance = watch(str(album / "a"))
     (album / "a").write_bytes(CAT + b"more")
     with pytest.raises(PictureError, match="changed while it was being read"):
         provenance()
@@ -249,8 +234,11 @@ def test_a_file_that_changes_as_it_is_read_gets_no_verdict(album):
 def test_a_time_stamp_that_may_not_change_with_the_file_is_not_trusted(album):
     whole_seconds = int(time.time())  # As FAT has them.
     os.utime(path := str(album / "a"), (whole_seconds, whole_seconds))
-    provenance = watch(path, "model")()
-    assert (provenance.stat, still_holds(path, provenance)) == ("", True)
+    content = watch(path)()
+    assert content.stat.startswith(f"{len(COFFEE)}:::")
+    (album / "a").write_bytes(CAT)
+    os.utime(path, (whole_seconds, whole_seconds))
+    assert content_of(path, Provenance("model", *content)).sha256 != content.sha256
 
 
 @pytest.mark.parametrize("format", ["jsonl", "csv"])
@@ -262,10 +250,36 @@ def test_a_scan_from_0_6_0_opens_and_its_verdicts_are_made_again(album, tmp_path
     shutil.copy(SAMPLES / HIGHER, album / "cat.png")
     (album / "empty.jpg").touch()
     done = run("edge-infer", "album", "--resume", file, "--threshold", BETWEEN)
-    assert "2 records are from another model or version" in done.stderr
-    assert done.stderr.endswith("1 flagged, 5 passed, 1 unreadable\n")
+    assert "2 removed" in done.stderr
+    assert done.stderr.endswith("1 flagged, 3 passed, 1 unreadable\n")
     with open(file, encoding="utf-8") as lines:
         records = list(csv.DictReader(lines) if format == "csv" else map(json.loads, lines))
-    assert len(records) == 7
-    assert read(tmp_path / f"scan.{format}")[:2] == [earlier[0], earlier[3]]
-    assert (records[-2]["path"], records[-2]["verdict"]) == ("album/cat.png", "explicit")
+    assert len(records) == 5
+    assert (records[-1]["path"], records[-1]["verdict"]) == ("album/cat.png", "explicit")
+
+
+def test_a_name_that_is_not_utf8_is_spelled_out_in_csv():
+    rows = list(csv.DictReader(io.StringIO(written("csv").decode())))
+    assert (rows[2]["path"], rows[2]["exact_path"]) == ("caf\\udce9", "caf%E9")
+
+
+def test_what_another_writer_does_to_the_file_is_undone(tmp_path, classifier):
+    (file := tmp_path / "scan").write_bytes(written("jsonl"))
+    with opened(file, None) as scan, open(file, "w") as truncated:
+        command = [BIN / "edge-infer", "--jsonl", SAMPLES / LOWER]
+        other = subprocess.run(command, stdout=truncated, stderr=subprocess.PIPE, text=True)
+        print("a remark", file=truncated, flush=True)
+        scan.append(last := Result("last", error="the file is empty"))
+    assert (other.returncode, "another scan is resuming" in other.stderr) == (2, True)
+    assert read(file) == [*RESULTS, last]
+
+
+def test_a_file_that_a_plain_scan_is_writing_is_not_resumed(tmp_path, classifier):
+    command = [BIN / "edge-infer", "--jsonl", SAMPLES / LOWER, "-"]
+    with (
+        open(file := tmp_path / "scan", "w") as output,
+        subprocess.Popen(command, stdin=subprocess.PIPE, stdout=output),
+    ):
+        eventually(lambda: file.stat().st_size > 0, True)
+        with pytest.raises(EdgeVeilError, match="another scan"):
+            finish(file)

@@ -22,7 +22,7 @@ _PLAYERS = (raw.FPDF_ANNOT_MOVIE, raw.FPDF_ANNOT_SCREEN, raw.FPDF_ANNOT_RICHMEDI
 Box = tuple[float, float, float, float]
 
 
-def decode(file: IO[bytes], side: int, most_bytes: int) -> Iterator[Message]:
+def decode(file: IO[bytes], side: int, most_bytes: int, first_page: int = 1) -> Iterator[Message]:
     try:
         document = pdfium.PdfDocument(file)
     except pdfium.PdfiumError as error:
@@ -33,7 +33,7 @@ def decode(file: IO[bytes], side: int, most_bytes: int) -> Iterator[Message]:
         document.init_forms()  # Or a form's fields, which may hold photos, would not be drawn.
         pages, attachments = len(document), document.count_attachments()
         yield Message({"count": pages + attachments})
-        for index in range(pages):
+        for index in range(first_page - 1, pages):
             facts = {"index": index, "part": f"page {index + 1}"}
             try:
                 page = document[index]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO
 
 import av
@@ -24,11 +25,18 @@ from .tracks import UNDELIMITED, Shown, TrackReader
 
 _STEP_SECONDS = 0.1
 _SLACK_SECONDS = 1
+_CAN_SEEK = ("mov", "matroska", "avi", "flv")
 _DECLARE_LENGTH = ("mov", "matroska", "avi", "flv", "asf")
 
 
 def decode(
-    file: IO[bytes], format: str, index: int, side: int, threads: int, most_pixels: int
+    file: IO[bytes],
+    format: str,
+    index: int,
+    side: int,
+    threads: int,
+    most_pixels: int,
+    start: float = 0,
 ) -> Iterator[Message]:
     size = file.seek(0, os.SEEK_END)
     file.seek(0)
@@ -44,6 +52,9 @@ def decode(
             # Shrinking hides the blocks of B-frames, from which little else is predicted.
             codec.options |= {"skip_loop_filter": "bidir"}
         reader, converter = TrackReader(container, track), Converter(track, side)
+        if start and format in _CAN_SEEK and track.time_base:
+            with suppress(av.FFmpegError):
+                container.seek(int((reader.origin + start) / track.time_base), stream=track)
         seconds = (container.duration or 0) / av.time_base
         try:
             for frame, time, until in _one_in_each_step(reader.shown(_STEP_SECONDS)):

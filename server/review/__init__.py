@@ -1,0 +1,1 @@
+"""`edge-review`: a page for going through a scan. See docs/review.md."""

@@ -10,7 +10,7 @@ export function cardFor(group) {
   const marks = [
     group.some(isNew) && badge("new", "passed"),
     group.length > 1 && badge(`${group.length} copies`),
-    item.segments && badge("moving"),
+    item.segments && badge("video"),
     item.decision && badge(item.decision === "fine" ? "you: fine" : "you: flag", "doubt"),
   ].filter((mark) => mark instanceof HTMLElement);
   const verdict = verdictBadge(item);

@@ -90,7 +90,7 @@ function covertShares(item, signal) {
     const differs = Math.abs(score - Number(item.scores?.covert)) > 0.02;
     const whose = differs ? ", which the default model gives what is shown here" : "";
     body.replaceChildren(
-      make("p", {}, `These log-odds add up to ${score.toFixed(3)}${whose}.`),
+      make("p", {}, `These log-odds add up to a score of ${score.toFixed(3)}${whose}.`),
       make("dl", {}, ...rows),
       make("p", {}, "It says how much this looks like surveillance, and nothing about consent."),
     );

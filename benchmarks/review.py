@@ -66,7 +66,7 @@ def _link(folder: Path, targets: list[Path], count: int) -> None:
 
 def _resume(archive: Path, scan: Path, *options: str) -> tuple[float, float]:
     """Seconds, with the command's start, and its peak megabytes."""
-    command, start = [BIN / "edge-infer", archive, "--resume", scan], time.perf_counter()
+    command, start = [f"{BIN}/edge-infer", str(archive), "--resume", str(scan)], time.perf_counter()
     with subprocess.Popen([*command, *options], stderr=subprocess.DEVNULL) as process:
         usage = os.wait4(process.pid, 0)[2]
     return time.perf_counter() - start, usage.ru_maxrss / 1024
@@ -91,26 +91,26 @@ def _time_the_page(scan: Path) -> None:
 
 
 def _time_corrections(path: Path, photos: list[Path], count: int = 10_000) -> None:
-    """Half are "flag", so every picture is looked up. The classifiers take turns on each photo."""
-    plain = Classifier()
-    network, classifiers = plain.fingerprinter().network, {0: plain}
-    for size in (1, count):
-        identities = [
-            Identity(os.urandom(32).hex(), network, os.urandom(128).hex()) for _ in range(size)
-        ]
-        entries = {str(one.sha256): Correction(one, not n % 2) for n, one in enumerate(identities)}
-        CorrectionsFile(file := path.with_stem(str(size)), may_be_new=True).change(entries)
-        classifiers[size] = Classifier(corrections=file)
-    seconds: dict[int, list[float]] = {size: [] for size in classifiers}
+    """With one "flag", every picture needs its fingerprint. The classifiers take turns."""
+    classifiers = {"None": (plain := Classifier())}
+    kinds = {"1 flag": (1, 1), f"{count:,} fine": (count, 0), f"{count:,}, half flag": (count, 0.5)}
+    for name, (size, share) in kinds.items():
+        network, entries = plain.fingerprinter().network, {}
+        for index in range(size):
+            identity = Identity(sha256 := os.urandom(32).hex(), network, os.urandom(128).hex())
+            entries[sha256] = Correction(identity, index < share * size)
+        CorrectionsFile(file := path.with_stem(name), may_be_new=True).change(entries)
+        classifiers[name] = Classifier(corrections=file)
+    seconds: dict[str, list[float]] = {name: [] for name in classifiers}
     for turn, photo in enumerate(photos):
-        for size in [*classifiers, *classifiers][turn % 3 :][:3]:
+        for name in [*seconds, *seconds][turn % len(seconds) :][: len(seconds)]:
             start = time.perf_counter()
-            classifiers[size].classify(photo)
-            seconds[size].append(time.perf_counter() - start)
-    medians = {size: 1000 * statistics.median(times) for size, times in seconds.items()}
+            classifiers[name].classify(photo)
+            seconds[name].append(time.perf_counter() - start)
+    medians = {name: 1000 * statistics.median(times) for name, times in seconds.items()}
     print_table(
         ["Corrections", "Median ms", "Against none"],
-        ([size, f"{ms:.2f}", f"{ms / medians[0]:.3f}"] for size, ms in medians.items()),
+        ([name, f"{ms:.2f}", f"{ms / medians['None']:.3f}"] for name, ms in medians.items()),
     )
 
 

@@ -24,12 +24,13 @@ from edge.media.video.addresses import LiveSource, opening_of
 from edge.options import File, Options
 from edge.parallel import usable_cores
 from edge.pipeline.fingerprint import Fingerprinter
+from edge.pipeline.parts import OnProgress, Pipeline
 from edge.pipeline.provenance import ScannedFile, model_id
 from edge.pipeline.read_ahead import Job, in_order
 from edge.pipeline.scheduler import Scheduler, Wanted
 from edge.pipeline.scorer import Scorer
 from edge.pipeline.stream import Stream
-from edge.pipeline.task import OnProgress, Pipeline, finished
+from edge.pipeline.task import finished, read
 from edge.policy import Policy
 from edge.result import Result
 
@@ -87,7 +88,7 @@ class Classifier:
         `frame[..., ::-1]`. A picture that cannot be read gives an error result, which is flagged.
         `progress` is told the path, and the share judged so far, of a file with several frames.
         """
-        return self._scheduler.run(partial(self._reporting(progress).read, source))()
+        return self._scheduler.run(partial(read, self._reporting(progress), source))()
 
     def classify_many(
         self, sources: Iterable[Source | Result], *, progress: OnProgress | None = None
@@ -134,7 +135,7 @@ class Classifier:
         pipeline = replace(
             self._pipeline, policy=policy or self.policy, always_fingerprints=fingerprint
         )
-        return self._scheduler.submit(partial(pipeline.read, content), wanted)
+        return self._scheduler.submit(partial(read, pipeline, content), wanted)
 
     def policy_for(self, options: Options) -> Policy:
         covert_threshold = self.covert.model.threshold if self.covert else 1.0
@@ -166,8 +167,8 @@ def _job(pipeline: Pipeline, source: Source | Result, is_listed: bool) -> Job[Pe
     except PictureError as error:
         return _job(pipeline, Result(path_of(source), error=str(error)), is_listed)
     if copy is None:
-        return Job(partial(pipeline.read, source), decoded=threading.Event())
-    return Job(partial(pipeline.read, copy), size_in_memory(copy))
+        return Job(partial(read, pipeline, source), decoded=threading.Event())
+    return Job(partial(read, pipeline, copy), size_in_memory(copy))
 
 
 def _load_covert(options: Options, backend: Backend) -> "CovertScorer | None":

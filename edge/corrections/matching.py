@@ -63,7 +63,7 @@ class Corrections:
     def __init__(self, entries: Sequence[Correction] = ()) -> None:
         self.entries = entries
         self.by_content = {one.identity.sha256: one for one in entries if one.identity.sha256}
-        self._has_covers = any(one.cover for one in entries)
+        self.has_covers = any(one.cover for one in entries)
         comparable: dict[tuple[str | None, int], list[Correction]] = {}
         for one in entries:
             if fingerprint := one.identity.fingerprint:
@@ -79,7 +79,7 @@ class Corrections:
 
     def corrected(self, result: Result, identity: Identity, policy: Policy) -> Result | None:
         """None if the model's verdict stands. An error always does, since not all was judged."""
-        if result.error or not result.scores or not (result.flagged or self._has_covers):
+        if result.error or not result.scores or not (result.flagged or self.has_covers):
             return None
         if (deciding := self._deciding(identity, result.scores, policy)) is None:
             return None

@@ -13,8 +13,8 @@ from edge.media.memory import Reservation
 from edge.media.video.addresses import Opening
 from edge.media.video.live import live_moments
 from edge.pipeline.aggregate import Aggregate
+from edge.pipeline.parts import Pipeline
 from edge.pipeline.scheduler import Core, Scheduler
-from edge.pipeline.task import Pipeline
 from edge.pipeline.timeline import Run, Timeline
 from edge.result import Result
 

@@ -28,7 +28,7 @@ def time_stages(files: list[Path], rounds: int) -> None:
         searched = time.perf_counter()
         outputs = classifier.backend.start(pixels[None], alone=True)()
         run = time.perf_counter()
-        classifier.covert.score(classifier.covert.describe(pixels), outputs.levels[0])
+        classifier.covert.score([classifier.covert.describe(pixels)], outputs.levels)
         clocks.append((start, decoded, resized, searched, run, time.perf_counter()))
     names = ("Read and decode", "Resize", "Look for panels", "Network", "Covert score")
     stages = zip(names, np.diff(clocks).T, strict=True)

@@ -1,4 +1,4 @@
-"""Atomic writes, and the cache folder."""
+"""Atomic writes, and EdgeVeil's folders."""
 
 import os
 import shutil
@@ -13,6 +13,11 @@ import platformdirs
 def cache_folder() -> Path:
     chosen = os.environ.get("EDGEVEIL_CACHE")
     return Path(chosen or platformdirs.user_cache_dir("edgeveil", appauthor=False))
+
+
+def data_folder() -> Path:
+    chosen = os.environ.get("EDGEVEIL_DATA")
+    return Path(chosen or platformdirs.user_data_dir("edgeveil", appauthor=False)).absolute()
 
 
 def write_whole(path: Path, content: bytes) -> None:

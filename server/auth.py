@@ -25,14 +25,30 @@ def check_host() -> None:
         raise Forbidden("the Host header must be localhost or a loopback address")
 
 
-def is_from_elsewhere() -> bool:
+def is_public(host: str) -> bool:
+    """Whether it is an IP address that the internet can reach."""
+    try:
+        address = ipaddress.ip_address(host)
+    except ValueError:
+        return False
+    return (getattr(address, "ipv4_mapped", None) or address).is_global
+
+
+def check_private_peer() -> None:
+    if is_public(request.remote_addr or ""):
+        raise Forbidden("without TLS, this server answers only its private network")
+
+
+def is_from_elsewhere(behind_proxy: bool = False) -> bool:
     """Browsers name the calling page in Origin, and a page cannot change that."""
-    own = f"{request.scheme}://{request.headers.get('Host')}"
-    return request.headers.get("Origin", own) != own
+    schemes = ("http", "https") if behind_proxy else (request.scheme,)
+    own = [f"{scheme}://{request.headers.get('Host')}" for scheme in schemes]
+    return request.headers.get("Origin", own[0]) not in own
 
 
-def check_origin() -> None:
-    if is_from_elsewhere() and not _EXTENSION_ORIGIN.fullmatch(request.headers["Origin"]):
+def check_origin(behind_proxy: bool) -> None:
+    is_extension = _EXTENSION_ORIGIN.fullmatch(request.headers.get("Origin", ""))
+    if is_from_elsewhere(behind_proxy) and not is_extension:
         raise Forbidden("web pages may not use this server")
 
 

@@ -1,38 +1,50 @@
 """`edge-serve`."""
 
-import errno
+import os
 import signal
 import threading
 import warnings
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, Literal
 
 import typer
-from flask import Flask
+from typer.core import TyperCommand
 
-from edge import Classifier, EdgeVeilError
+from edge import Classifier
 from edge.errors import GpuError
 from edge.options import Options
 from edge.parallel import usable_cores
 from edge.terminal import App, with_options
-from server import credentials
+from server import login
+from server.admission import DEFAULT_QUEUE, DEFAULT_SECONDS, Admission
+from server.allocator import limit_arenas
 from server.app import create_app
-from server.auth import is_loopback
 from server.banner import DEFAULT_PORT, banner
-from server.http import tls
-from server.http.admission import DEFAULT_QUEUE, DEFAULT_SECONDS, Admission
-from server.http.allocator import limit_arenas
+from server.endpoint import Endpoint
 from server.http.listening import Server
 
 app = App()
 
 
-@app.command()
+class _Command(TyperCommand):
+    def __init__(self, *arguments: Any, **settings: Any) -> None:  # noqa: ANN401
+        super().__init__(*arguments, **settings)
+        for option in self.params:
+            if option.name != "at_login":
+                option.envvar = "EDGEVEIL_" + option.opts[0][2:].replace("-", "_").upper()
+                vars(option)["show_envvar"] = False
+
+
+@app.command(
+    cls=_Command,
+    epilog="Each option but --at-login can be set in the environment, as in EDGEVEIL_TOKEN_FILE.",
+)
 @with_options(without=("explain",))
 def serve(
+    context: typer.Context,
     port: Annotated[int, typer.Option(min=0, max=65535, help="0 picks a free one.")] = DEFAULT_PORT,
     host: Annotated[
-        str, typer.Option(help="Any but a loopback address needs the next three options.")
+        str, typer.Option(help="Any but a loopback address needs a token, and TLS or a proxy.")
     ] = "127.0.0.1",
     token_file: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Holds the token that clients must send.")
@@ -42,6 +54,16 @@ def serve(
     ] = None,
     key: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Its private key, not encrypted.")
+    ] = None,
+    behind_proxy: Annotated[
+        bool, typer.Option("--behind-proxy", help="On a private network, take a token without TLS.")
+    ] = False,
+    log_requests: Annotated[
+        bool, typer.Option("--log-requests", help="Log routes and times, but no verdicts.")
+    ] = False,
+    at_login: Annotated[
+        Literal["on", "off"] | None,
+        typer.Option(help="Start it now and at every login, with these options; or no longer."),
     ] = None,
     queue: Annotated[
         int, typer.Option(metavar="N", min=0, help="Requests that may wait; the next gets 503.")
@@ -53,58 +75,45 @@ def serve(
     options: Options,
 ) -> None:
     """Serve verdicts to the browser extension and to other programs."""
+    if at_login == "off":
+        print(login.switch_off())
+        return
     warnings.filterwarnings("ignore", module="PIL")  # Nothing about a picture is logged.
     limit_arenas(usable_cores())
-    _require_protection(host, {"--token-file": token_file, "--cert": cert, "--key": key})
-    token = None if token_file is None else credentials.read_token(token_file)
-    adapter = _tls_adapter(cert, key)
-    classifier = Classifier(options)
+    endpoint = Endpoint(host, port, token_file, cert, key, behind_proxy)
+    classifier, needs_token = Classifier(options), token_file is not None
+    if at_login:  # The model has been fetched here, where npm is on the PATH.
+        news = login.switch_on(endpoint, _given_options(context))
+        print(banner(classifier, endpoint.scheme, *endpoint.address, needs_token), news, sep="\n\n")
+        return
     classifier.warm_up()
-    address = ("127.0.0.1" if host.lower() == "localhost" else host, port)
     failures: list[GpuError] = []
     admission = Admission(classifier.threads + queue, timeout)
-    application = create_app(classifier, admission, token, failures.append)
-    server = _listen(application, admission, *address, adapter)
-    scheme = "http" if adapter is None else "https"
+    application = create_app(
+        classifier,
+        endpoint.token,
+        behind_proxy=behind_proxy,
+        log_requests=log_requests,
+        admission=admission,
+        on_gpu_failure=failures.append,
+    )
+    server = endpoint.listen(application, admission)
     host, port = server.bind_addr[:2]
-    message = banner(classifier, scheme, host, port, token is not None)
-    _serve_until_stopped(server, message, failures)
+    message = banner(classifier, endpoint.scheme, host, port, needs_token)
+    _serve_until_stopped(server, f"{message}\n\nPress Ctrl-C to stop.", failures)
 
 
-def _require_protection(host: str, files: dict[str, Path | None]) -> None:
-    missing = [option for option, file in files.items() if file is None]
-    if missing and not is_loopback(host):
-        raise EdgeVeilError(
-            f"--host {host} is not a loopback address, so it needs a token and TLS: add "
-            f"{', '.join(missing)}. An SSH tunnel needs neither (see docs/server.md)"
-        )
-
-
-def _tls_adapter(cert: Path | None, key: Path | None) -> tls.Adapter | None:
-    if cert is None and key is None:
-        return None
-    if cert is None or key is None:
-        raise EdgeVeilError("--cert and --key go together: give both")
-    credentials.check_certificate(cert, key)
-    return tls.Adapter(str(cert), str(key))
-
-
-def _listen(
-    application: Flask, admission: Admission, host: str, port: int, adapter: tls.Adapter | None
-) -> Server:
-    server = (Server if adapter is None else tls.TlsServer)((host, port), application, admission)
-    server.ssl_adapter = adapter
-    try:
-        server.prepare()
-    except OSError as error:
-        # Cheroot keeps only the text of the socket's error.
-        if f"{errno.EADDRINUSE}]" in str(error):
-            raise EdgeVeilError(
-                f"port {port} is already in use. Stop the program that has it (another "
-                "edge-serve?), or choose another with --port"
-            ) from error
-        raise EdgeVeilError(f"cannot listen on port {port} of {host}: {error}") from error
-    return server
+def _given_options(context: typer.Context) -> list[str]:
+    """On the command line or in the environment, as words that work from any folder."""
+    words = []
+    for option in context.command.params:
+        value = context.params.get(str(option.name), option.default)
+        if option.name == "at_login" or value in (None, option.default):
+            continue
+        if option.metavar == "FILE":
+            value = os.path.abspath(value)
+        words.append(option.opts[0] if value is True else f"{option.opts[0]}={value}")
+    return words
 
 
 def _serve_until_stopped(server: Server, message: str, failures: list[GpuError]) -> None:

@@ -16,9 +16,13 @@ def start_command(options: Options) -> list[str] | None:
 
     The model and policy options are kept, or the advice would start a laxer filter.
     """
+    return [program, *_arguments(options)] if (program := installed_program()) else None
+
+
+def installed_program() -> str | None:
     for folder in (os.path.dirname(os.path.abspath(sys.argv[0])), sysconfig.get_path("scripts")):
         if program := shutil.which("edge-serve", path=folder):
-            return [os.path.abspath(program), *_arguments(options)]
+            return os.path.abspath(program)
     return None
 
 

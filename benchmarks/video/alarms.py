@@ -15,7 +15,7 @@ def count_alarms(files: list[Path]) -> None:
         with av.open(file, "r") as container:
             minutes = (container.duration or 0) / av.time_base / 60
         called = classifier.classify(file).segments or ()
-        with patch("edge.pipeline.task.SCENE_SECONDS", 0):
+        with patch("edge.pipeline.work.SCENE_SECONDS", 0):
             hits = classifier.classify(file).segments or ()
         flagged = sum((one.end or 0) - one.start for one in called) / minutes / 60
         rates = (f"{len(one)} ({60 * len(one) / minutes:.0f})" for one in (called, hits))

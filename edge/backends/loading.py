@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from edge.backends.interface import Backend
-from edge.backends.onnxruntime import OnnxRuntimeBackend
+from edge.backends.onnxruntime import OnnxRuntimeBackend, import_runtime
 from edge.errors import ModelError
 from edge.models.default.cache import default_model
 from edge.options import Options
@@ -22,6 +22,7 @@ def load_backend(options: Options) -> Backend:
     elif options.model is not None:
         backend, name = load_model(Path(options.model), threads), f"the model {options.model}"
     else:
+        import_runtime()  # What stops it would stop a first run too, but less clearly.
         content = default_model("int8" if precision == "auto" else precision, options.weights)
         return OnnxRuntimeBackend(content, threads)
     if precision not in ("auto", backend.description.precision):

@@ -27,7 +27,15 @@ def import_runtime() -> ModuleType:
     # ONNX Runtime makes a device id and starts reporting on import, before the call below.
     os.environ["ORT_DISABLE_TELEMETRY"] = "1"
     # Imported late: on a Jetson with cores switched off, it can abort.
-    onnxruntime = importlib.import_module("onnxruntime")
+    try:
+        onnxruntime = importlib.import_module("onnxruntime")
+    except ImportError as error:
+        cure = (
+            "install the Visual C++ runtime: winget install Microsoft.VCRedist.2015+.x64"
+            if "DLL load failed" in str(error)
+            else "install EdgeVeil again"
+        )
+        raise ModelError(f"ONNX Runtime cannot be loaded ({one_line(error)}); {cure}") from error
     onnxruntime.disable_telemetry_events()
     return onnxruntime
 

@@ -19,6 +19,7 @@ from edge.cli.copying import Copier
 from edge.cli.live import watch
 from edge.cli.scanning import Scan
 from edge.errors import EdgeVeilError
+from edge.installation import formats_advice, has_extra, install_command
 from edge.media.video.addresses import is_address
 from edge.options import Options
 from edge.policy import NUDITY_WARNING
@@ -133,6 +134,8 @@ def infer(
         if not classifier.policy.flags_suggestive:
             say(NUDITY_WARNING)
         if live:
+            if not has_extra("formats"):
+                raise EdgeVeilError(f"--live needs an extra: {install_command('formats')}")
             assert isinstance(classifier, Classifier)
             raise typer.Exit(watch(classifier, paths[0], jsonl, fail_on_flagged))
         copier = None
@@ -151,6 +154,8 @@ def infer(
         say(str(summary))
     if for_people and any(verdict == "covert" for verdict, *_ in outcomes):
         say(reports.COVERT_MEANING)
+    if summary.unreadable and not has_extra("formats"):
+        say(formats_advice())
     if copier:
         say(copier.summary())
     if fail_on_flagged and summary.flagged:

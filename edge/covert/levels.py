@@ -14,7 +14,7 @@ def level_descriptors(levels: Vector, description: Description) -> dict[str, Vec
     """Each level's means over the whole picture. Quadrant means would overfit to scenes."""
     descriptors, start = {}, 0
     for level in description.levels:
-        descriptors[f"{PREFIX}{level.number}"] = levels[start : start + level.channels]
+        descriptors[f"{PREFIX}{level.number}"] = levels[..., start : start + level.channels]
         start += BINS * level.channels
     return descriptors
 

@@ -1,6 +1,6 @@
 """From a picture's pixels and levels to its covert score."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -36,12 +36,14 @@ def hand_made(canvas: Pixels, names: Collection[str]) -> dict[str, Vector]:
 
 class CovertScore(NamedTuple):
     log_odds: float
-    descriptors: Descriptors
-    """What `CovertScorer.explain` takes."""
+    probability: float
+    batch: Descriptors
+    row: int
 
     @property
-    def probability(self) -> float:
-        return round(float(probability(self.log_odds)), DECIMALS)
+    def descriptors(self) -> Descriptors:
+        """What `CovertScorer.explain` takes."""
+        return {name: rows[self.row] for name, rows in self.batch.items()}
 
 
 class CovertScorer:
@@ -57,12 +59,19 @@ class CovertScorer:
             descriptors[sift.NAME] = sift.bag_of_features(found, self.model.vocabulary)
         return descriptors
 
-    def score(self, described: Descriptors, levels: Vector) -> CovertScore:
-        descriptors = {**described, **level_descriptors(levels, self._description)}
+    def score(self, described: Sequence[Descriptors], levels: Vector) -> list[CovertScore]:
+        """For several views, each with a row of `levels`. A score is the same in any company."""
+        stacked = {name: np.stack([one[name] for one in described]) for name in described[0]}
+        descriptors = stacked | level_descriptors(levels, self._description)
         # NaN would be quantised to an ordinary value, and might pass as safe.
         if not all(np.isfinite(descriptors[name]).all() for name in self._inputs):
             raise ModelError("the model's levels are not all numbers")
-        return CovertScore(float(self.model.log_odds(descriptors)), descriptors)
+        log_odds = self.model.log_odds(descriptors)
+        pairs = zip(log_odds.tolist(), probability(log_odds).tolist(), strict=True)
+        return [
+            CovertScore(odds, round(chance, DECIMALS), descriptors, row)
+            for row, (odds, chance) in enumerate(pairs)
+        ]
 
     def explain(self, view: Descriptors) -> Explanation:
         model, shares = self.model, {}
@@ -91,7 +100,7 @@ def load_scorer(path: Path | None, backend: Backend) -> CovertScorer | None:
         scorer = CovertScorer(model, description)
         levels = np.zeros(BINS * sum(level.channels for level in description.levels), np.float32)
         blank = scorer.describe(np.zeros((SIDE, SIDE, 3), np.uint8))
-        if not model.kernels or np.isnan(scorer.score(blank, levels).log_odds):
+        if not model.kernels or np.isnan(scorer.score([blank], levels[None])[0].log_odds):
             raise ValueError("it gives no score")
     except Exception as error:  # Arrays of the wrong shape can raise almost anything.
         cause = f"it is damaged ({one_line(error)})"

@@ -83,7 +83,7 @@ def known_format(file: WatchedFile) -> str:
 
 def require_extra(kind: str, module: str) -> None:
     if not find_spec(module):
-        raise PictureError(f'reading {kind} needs the extra "formats": pip install ".[formats]"')
+        raise PictureError(f'reading {kind} needs the extra "formats"')
 
 
 def _without_gzip(head: bytes) -> bytes:

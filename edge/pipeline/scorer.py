@@ -13,6 +13,7 @@ from edge.errors import ModelError
 from edge.media.sources import Source
 from edge.media.views import LazyPixels, Place, View, ViewMaker, read_views
 from edge.models.description import Description
+from edge.pipeline.covert_batches import CovertBatches
 from edge.pipeline.second_opinion import is_in_doubt, joined
 from edge.result import DECIMALS, DecidedBy, Scores
 
@@ -41,6 +42,7 @@ class Scorer:
         second: SecondBackend | None = None,
     ) -> None:
         self.backend, self.covert, self.second = backend, covert, second
+        self._batches = CovertBatches(covert) if covert else None
 
     def read_views(self, source: Source) -> Generator[View, None, None]:
         return read_views(source, self.backend.description, self._second_description)
@@ -56,22 +58,23 @@ class Scorer:
         """The views are of one size. It returns once the core is free, as `Backend.start` does."""
         covert, description = self.covert, self.backend.description
         running = self.backend.start(np.stack([view.pixels for view in views]), alone=alone)
-        described = [covert.describe(view.pixels) if covert else {} for view in views]
+        coverts: Pending[Sequence[CovertScore | None]] = partial(list, [None] * len(views))
+        if covert and self._batches:
+            coverts = self._batches.start([covert.describe(view.pixels) for view in views], running)
         places, for_second = [view.place for view in views], [view.for_second for view in views]
 
         def finish() -> list[ScoredView]:
-            probabilities, levels = running()
-            first = [_classes(row, description) for row in probabilities]
+            first = [_classes(row, description) for row in running().probabilities]
             asked = list(map(partial(self._ask_if_in_doubt, alone=alone), first, for_second))
             return [
                 ScoredView(
                     place,
                     *_rounded(second() if second else classes, description),
-                    covert.score(descriptors, row) if covert else None,
+                    covert_score,
                     "second_opinion" if second else "model",
                 )
-                for place, classes, second, descriptors, row in zip(
-                    places, first, asked, described, levels, strict=True
+                for place, classes, second, covert_score in zip(
+                    places, first, asked, coverts(), strict=True
                 )
             ]
 

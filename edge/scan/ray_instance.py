@@ -12,6 +12,7 @@ from typing import TextIO, cast
 from unittest.mock import patch
 
 from edge.errors import EdgeVeilError, one_line
+from edge.installation import install_command
 from edge.parallel import usable_cores
 
 LOCAL = "local"
@@ -22,7 +23,7 @@ _OBJECT_STORE_BYTES = 256 << 20
 @contextmanager
 def connected(address: str) -> Iterator[None]:
     if not find_spec("ray"):
-        raise EdgeVeilError('--ray needs the extra "ray": pip install ".[ray]"')
+        raise EdgeVeilError(f"--ray needs an extra: {install_command('ray')}")
     if address.startswith("ray://"):
         raise EdgeVeilError("Ray Data does not run over ray://. Use a node of the cluster")
     # Ray reads these as it is imported, and its processes inherit them.

@@ -5,13 +5,35 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 
 from edge.errors import EdgeVeilError
 from edge.parallel import keep_opencv_to_one_thread
 from edge.terminal.progress import say
+from edge.version import VERSION
+
+
+def _print_version(is_asked: bool) -> None:
+    if is_asked:
+        print(f"EdgeVeil {VERSION}")
+        raise typer.Exit
+
+
+def _with_version(
+    version: Annotated[
+        bool,
+        typer.Option(
+            "--version",
+            is_eager=True,
+            expose_value=False,
+            callback=_print_version,
+            help="Print the version.",
+        ),
+    ] = False,
+) -> None:
+    """Every command takes this one's option."""
 
 
 class App(typer.Typer):
@@ -27,7 +49,7 @@ class App(typer.Typer):
         register = super().command(*names, **settings)
         return lambda function: register(_exit_on_error()(function))
 
-    def __call__(self, *arguments: object, **settings: object) -> None:
+    def __call__(self, *arguments: Any, **settings: Any) -> None:  # noqa: ANN401
         gc.freeze()  # The collector then skips the imported modules: 40 ms less at exit.
         # With None in its place, `print` would send standard error's lines to standard output.
         for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
@@ -35,7 +57,10 @@ class App(typer.Typer):
                 setattr(sys, name, open(os.devnull, mode, errors="replace"))  # noqa: SIM115
         try:
             with _exit_on_error():  # For what Typer itself prints, such as the help.
-                super().__call__(*arguments, **settings)
+                command = typer.main.get_command(self)
+                (shared := typer.Typer(add_completion=False)).command()(_with_version)
+                command.params += typer.main.get_command(shared).params
+                command(*arguments, **settings)
         finally:
             _drop_unwritable_output()
 

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from edge.errors import EdgeVeilError
+from edge.installation import install_command
 from export.data.label_map import Chosen
 
 DataArgument = Annotated[
@@ -35,7 +36,7 @@ def chosen_roles(
 
 def require_extra(extra: str, *modules: str) -> None:
     if not all(map(find_spec, modules)):
-        raise EdgeVeilError(f'this needs an extra: pip install ".[{extra}]"')
+        raise EdgeVeilError(f"this needs an extra: {install_command(extra)}")
 
 
 def require_torch() -> None:

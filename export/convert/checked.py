@@ -10,6 +10,7 @@ from edge.backends.tensorrt import Shape
 from edge.errors import ModelError
 from edge.models.int8 import quantise
 from edge.parallel import usable_cores
+from export.convert.shapes import with_shapes_read_after_the_cast
 from export.convert.source import Precision, SourceModel
 from export.quantise.cpu import to_cpu_int8
 from export.verify.agreement import LIMITS, worst_errors
@@ -20,7 +21,8 @@ _CURES = {"fp16": "use --precision fp32", "int8": "use --precision fp16, or othe
 
 def checked_graph(source: SourceModel, precision: Precision, photos: PhotoSet | None) -> bytes:
     """For TensorRT."""
-    return _checked(source.graph(precision, photos), source, precision, photos)
+    graph = with_shapes_read_after_the_cast(source.graph(precision, photos))
+    return _checked(graph, source, precision, photos)
 
 
 def checked_file(source: SourceModel, form: str, photos: PhotoSet | None) -> bytes:

@@ -23,10 +23,7 @@ def build_plan(model: bytes, profiles: Sequence[Profile], built: Built) -> bytes
 
 
 def _build(model: bytes, profiles: Sequence[Profile], built: Built) -> bytes:
-    try:
-        builder = trt.Builder(LOG)
-    except TypeError as error:  # What the bindings raise when a constructor fails.
-        raise LOG.failure("start", "check that it suits this GPU and driver") from error
+    builder = LOG.start(trt.Builder)
     network = builder.create_network(1 << int(trt.NetworkDefinitionCreationFlag.STRONGLY_TYPED))
     parser = trt.OnnxParser(network, LOG)  # It holds the weights, so it must outlast the build.
     if not parser.parse(model):
@@ -35,6 +32,8 @@ def _build(model: bytes, profiles: Sequence[Profile], built: Built) -> bytes:
 
     config = builder.create_builder_config()
     config.clear_flag(trt.BuilderFlag.TF32)  # With it, FP32 would have only FP16's digits.
+    if IS_RTX:  # Or it may allocate as it runs, which a CUDA graph cannot capture.
+        config.set_flag(trt.BuilderFlag.REQUIRE_USER_ALLOCATION)
     for profile in profiles:
         shapes = builder.create_optimization_profile()
         shapes.set_shape(INPUT, (*profile.min, 3), (*profile.opt, 3), (*profile.max, 3))

@@ -1,6 +1,7 @@
 """`edge-export engine` from start to end. Nothing is written until every check has passed."""
 
 import dataclasses
+import subprocess
 import sys
 from collections.abc import Sequence
 from contextlib import ExitStack, closing
@@ -9,7 +10,7 @@ from typing import NamedTuple, cast
 
 from edge.backends.tensorrt import Built, Plan, Profile, open_device
 from edge.backends.tensorrt.backend import TensorRtBackend
-from edge.backends.tensorrt.library import IS_RTX, built_here
+from edge.backends.tensorrt.library import IS_RTX, built_here, check_card
 from edge.errors import ModelError
 from export.convert.checked import checked_graph
 from export.convert.source import Precision, SourceModel
@@ -52,11 +53,15 @@ def make_plans(
             if not IS_RTX:
                 raise ModelError(f"TensorRT builds on the GPU that will run it: {error}") from error
             unverified = unverified or str(error).partition(";")[0]
+        if device:
+            check_card(device)
         if IS_RTX and device and device.capability < _AMPERE:
             raise ModelError(
                 f"TensorRT-RTX has no FP32 matrix product for the {device.name}, and the pooling "
                 "needs one; install EdgeVeil's `tensorrt` extra instead"
             )
+        if not unverified:
+            _check_that_onnx_runtime_starts()
         _warn_of_resizing(source, profiles[0])
         photos = source.photos(folder)
         jobs = [_Job(source, precision, tuple(profiles), photos)]
@@ -90,6 +95,18 @@ def make_plans(
         cure = "another version of TensorRT" if precision == "fp32" else "a higher --precision"
         raise ModelError(f"the new plan is wrong, {_UNWRITTEN}; try {cure}")
     return plans
+
+
+def _check_that_onnx_runtime_starts() -> None:
+    """In another process, and before the long build, since it can abort."""
+    code = "from edge.backends import import_runtime; import_runtime().get_available_providers()"
+    # Not in the user's folder, whose files `-c` would import.
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, cwd=sys.prefix)
+    if done.returncode:
+        raise ModelError(
+            "ONNX Runtime, which verifies the plan, does not start. On a Jetson, choose a power "
+            "mode with all cores (nvpmodel); or give --no-verify"
+        )
 
 
 def _warn_of_resizing(source: SourceModel, whole: Profile) -> None:

@@ -14,9 +14,10 @@ from cheroot import wsgi
 from cheroot.server import HTTPConnection, HTTPRequest
 from flask import Flask
 
+from server.admission import TICKET_KEY, Admission, Ticket
 from server.errors import error_body
-from server.http.admission import Admission
 from server.http.chunks import Chunks
+from server.http.tickets import SocketTicket, is_readable
 
 MAX_HEADER_BYTES = 1 << 16
 PAUSE_SECONDS = 10
@@ -24,6 +25,7 @@ _MOST_KEPT_ALIVE = 128
 _DROPPED_WHEN_FULL = 64
 _MOST_DISCARDED_BYTES = 1 << 30
 _BLOCK = 1 << 16
+_LINGER_SECONDS = 0.5
 
 
 class _Gateway(wsgi.Gateway_10):
@@ -31,6 +33,7 @@ class _Gateway(wsgi.Gateway_10):
         if request.chunked_read:
             request.rfile = Chunks(request.conn.rfile)
         super().__init__(request)
+        self.env[TICKET_KEY] = request.conn.ticket
 
 
 class _Request(HTTPRequest):
@@ -65,6 +68,7 @@ class _Request(HTTPRequest):
 
 class Connection(HTTPConnection):
     RequestHandlerClass = _Request
+    ticket: Ticket
 
 
 class _Threads:
@@ -78,7 +82,7 @@ class _Threads:
     def start(self) -> None:
         """Threads are started as they are needed."""
 
-    def put(self, connection: HTTPConnection) -> None:
+    def put(self, connection: Connection) -> None:
         future = self._pool.submit(self._serve, connection)
         self.unfinished.add(future)
         future.add_done_callback(self.unfinished.discard)
@@ -90,16 +94,27 @@ class _Threads:
             time.sleep(0.02)
         self._admission.drop_all()
 
-    def _serve(self, connection: HTTPConnection) -> None:
+    def _serve(self, connection: Connection) -> None:
         keep = False
         try:
-            with self._admission.admit(connection.socket) as ticket:
-                keep = connection.communicate() and not ticket.dropped_at  # type: ignore[no-untyped-call]
+            while not keep or self._gets_another(connection):
+                keep = False
+                with self._admission.admit(SocketTicket(connection.socket)) as connection.ticket:
+                    if not connection.communicate() or connection.ticket.dropped_at:  # type: ignore[no-untyped-call]
+                        return
+                keep = True
         finally:
             if keep:
                 self._server.put_conn(connection)
             else:
                 connection.close()
+
+    def _gets_another(self, connection: Connection) -> bool:
+        """On Windows, Cheroot would notice the next request only at its next poll, 50 ms on."""
+        has_threads = len(self.unfinished) < self._admission.most_threads // 2
+        if not (self._server.ready and has_threads):
+            return False
+        return connection.rfile.has_data() or is_readable(connection.socket, _LINGER_SECONDS)
 
 
 class _Listener(socket.socket):

@@ -30,6 +30,7 @@ _PARSERS: dict[str, Callable[[str, str], Any]] = {
     "allow_suggestive": _switch,
     "flag_covert": _switch,
 }
+POLICY_NAMES = tuple(_PARSERS)
 
 
 def chosen_policy(classifier: Classifier, others: Collection[str] = ()) -> Policy:

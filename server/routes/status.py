@@ -1,12 +1,14 @@
-"""`GET /` and `GET /v1/health`."""
+"""The routes that describe the server."""
 
 import hashlib
 
 from flask import Blueprint, Response, jsonify, render_template, request
 
 from edge import Classifier
+from edge.version import VERSION
 from server.banner import DEFAULT_ADDRESS
-from server.extension_folder import EXTENSION_FOLDER
+from server.extension_folder import extension_folder
+from server.routes.openapi import DOCUMENT
 from server.start_command import start_command
 
 
@@ -14,6 +16,7 @@ def status_routes(classifier: Classifier, needs_token: bool) -> Blueprint:
     routes = Blueprint("status", __name__)
     health = {
         "status": "ok",
+        "version": VERSION,
         "model": classifier.description.name,
         # A model that is taught again keeps its name and its network.
         "model_digest": hashlib.sha256(classifier.backend.content).hexdigest()[:16],
@@ -40,7 +43,7 @@ def status_routes(classifier: Classifier, needs_token: bool) -> Blueprint:
     @routes.get("/")
     def status_page() -> str:
         # With a token, anyone on the network may ask, so the page tells nothing of this machine.
-        facts = {} if needs_token else {"health": health, "extension": EXTENSION_FOLDER}
+        facts = {} if needs_token else {"health": health, "extension": extension_folder()}
         return render_template(
             "status.html",
             needs_token=needs_token,
@@ -54,5 +57,13 @@ def status_routes(classifier: Classifier, needs_token: bool) -> Blueprint:
         if corrections := classifier.corrections:
             corrections.current()
         return jsonify(health | {"corrections": corrections and corrections.revision})
+
+    @routes.get("/healthz")
+    def alive() -> Response:
+        return jsonify(status="ok")
+
+    @routes.get("/openapi.json")
+    def openapi() -> Response:
+        return jsonify(DOCUMENT)
 
     return routes

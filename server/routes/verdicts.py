@@ -1,23 +1,38 @@
 """`POST /v1/classify` and `POST /v1/batch`."""
 
 import time
+from collections.abc import Callable
 from concurrent import futures
+from contextlib import nullcontext
 
-from flask import Blueprint, Response, jsonify
+from flask import Blueprint, Response, jsonify, request
 
 from edge import Classifier, Result
 from edge.corrections import MATCH_BITS, SURE_BITS, scores_needed_to_clear
 from edge.policy import Policy
-from server.http.admission import Admission, busy
-from server.routes import batches, uploads
+from server.admission import TICKET_KEY, Admission, Ticket, busy
+from server.metrics import Metrics
+from server.routes import bodies, uploads
 from server.routes.query import chosen_policy
 
 
-def verdict_routes(classifier: Classifier, admission: Admission) -> Blueprint:
+def verdict_routes(classifier: Classifier, admission: Admission, metrics: Metrics) -> Blueprint:
     routes = Blueprint("verdicts", __name__)
 
-    def classify_all(pictures: list[bytes], policy: Policy, fingerprint: bool) -> list[Result]:
-        with admission.queue_place() as ticket:
+    def classify_all(
+        files_in: Callable[[bytes], list[bytes]], policy: Policy, fingerprint: bool
+    ) -> list[Result]:
+        admitted = request.environ.get(TICKET_KEY)
+        with nullcontext(admitted) if admitted else admission.admit(Ticket()) as ticket:
+            files = files_in(uploads.read_body(admission, ticket))
+            results = wait_for(files, ticket, policy, fingerprint)
+        metrics.count_files(results)
+        return results
+
+    def wait_for(
+        pictures: list[bytes], ticket: Ticket, policy: Policy, fingerprint: bool
+    ) -> list[Result]:
+        with admission.queue_place(ticket):
             submitted = [
                 classifier.submit(one, policy, fingerprint=fingerprint, wanted=ticket.is_waiting)
                 for one in pictures
@@ -33,15 +48,13 @@ def verdict_routes(classifier: Classifier, admission: Admission) -> Blueprint:
     @routes.post("/v1/classify")
     def classify() -> tuple[Response, int]:
         policy = chosen_policy(classifier)
-        (result,) = classify_all([uploads.read_body(admission)], policy, fingerprint=False)
+        (result,) = classify_all(lambda body: [bodies.one_file(body)], policy, fingerprint=False)
         return jsonify(result.to_dict()), 200 if result.status == "ok" else 422
 
     @routes.post("/v1/batch")
     def classify_batch() -> Response:
         policy = chosen_policy(classifier, ["lengths"])
-        results = classify_all(
-            batches.split(uploads.read_body(admission)), policy, fingerprint=True
-        )
+        results = classify_all(bodies.several_files, policy, fingerprint=True)
         return jsonify(
             status="ok",
             network=classifier.fingerprinter().network,

@@ -47,6 +47,7 @@ def test_a_new_plan_is_verified_by_itself(gpu, kind, precision, tmp_path):
         ("build", 2, "(Error Code 10: Could not find any implementation for node); free"),
         ("build memory", 2, "the GPU is out of memory"),
         ("no gpu", 2, "TensorRT builds on the GPU that will run it: no NVIDIA GPU"),
+        ("CUDA 12 driver", 2, "driver is too old for this TensorRT"),
         ("load", 2, "the new plan does not run, so nothing was written"),
         ("mixed rows", 2, "the new plan is wrong, so nothing was written"),
         ("interrupt", 130, ""),
@@ -62,6 +63,13 @@ def test_a_failed_build_leaves_the_old_plan(fake, tiny, tmp_path, fault, status,
     assert words in done.stderr.splitlines()[-1]
     assert "Traceback" not in done.stderr
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == old
+
+
+def test_an_abort_of_onnx_runtime_comes_before_the_build(fake, tiny, tmp_path):
+    gpu = fake("pycuda", fault="cores off")
+    done = gpu.run("edge-export", "engine", tiny, "--precision", "fp32", "-o", tmp_path / "x.plan")
+    assert (done.returncode, "(nvpmodel)" in done.stderr, gpu.events("build")) == (2, True, [])
+    assert gpu.build(tmp_path / "x.plan", "--no-verify", "--no-second-opinion").exists()
 
 
 def test_rtx_on_an_older_card_names_the_other_library(fake, tmp_path):

@@ -53,6 +53,13 @@ def changed(**changes):
         ("bindings", {"memory": 1 << 20}, "the GPU is out of memory; stop"),
         ("pycuda", {"memory": 5_200_000}, "the GPU is out of memory; stop"),
         ("rtx", {"fault": "old driver"}, "driver is too old for this TensorRT; upgrade"),
+        ("bindings", {"fault": "CUDA 12 driver"}, "driver is too old for this TensorRT; upgrade"),
+        ("bindings", {"capability": (7, 0)}, "11.4.0.106 needs 7.5; install TensorRT 10.4"),
+        (
+            "pycuda",
+            {"capability": (6, 1)},
+            "has compute capability 6.1, and TensorRT 10.3.0 needs 7.0",
+        ),
         ("pycuda", {"fault": "load"}, "(Error Code 6: The engine plan file is not compatible); b"),
     ],
 )

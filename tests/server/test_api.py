@@ -62,7 +62,7 @@ def test_health(call):
         ({"body": b""}, 400),
         ({"body": b"not a picture"}, 422),
         ({"body": PICTURE[:5000]}, 422),
-        ({"Content_Type": "multipart/form-data; boundary=x"}, 415),
+        ({"Content_Type": "multipart/form-data; boundary=x"}, 400),
         ({"method": "GET", "body": None}, 405),
         ({"path": "/v2/classify"}, 404),
         ({"Host": "example.test"}, 403),

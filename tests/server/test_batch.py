@@ -46,6 +46,8 @@ def test_each_picture_gets_what_it_would_alone_and_a_fingerprint(server):
     assert len(fingerprints) == len(NAMES)
     assert all(re.fullmatch("[0-9a-f]{256}", fingerprint) for fingerprint in fingerprints)
     categories = [result.pop("categories") for result in results if result["status"] == "ok"]
+    needed = [result.pop("needed_to_clear") for result in results if result["status"] == "ok"]
+    assert (sorted(needed[1]), needed[2]) == (["explicit", "nsfw"], {})
     assert categories[1:3] == [["explicit"], []]
     assert results == [call(server, "/v1/classify", picture)[1] for picture in pictures]
 

@@ -15,7 +15,8 @@ import pytest
 from PIL import Image
 from werkzeug.exceptions import ServiceUnavailable
 
-from server.http.admission import ALWAYS_HELD_BYTES, MAX_ARRIVING, MAX_HELD_BYTES, Admission
+from server.admission import ALWAYS_HELD_BYTES, MAX_ARRIVING, MAX_HELD_BYTES, Admission
+from server.http.tickets import SocketTicket
 from tests.support.commands import serving
 from tests.support.photos import HIGHER, SAMPLES, encoded
 
@@ -141,12 +142,12 @@ def test_a_stalled_upload_gives_up_its_memory():
     admission, (ours, theirs) = Admission(room=4, seconds=60), socket.socketpair()
 
     def another(count):
-        with admission.admit(theirs):
-            admission.hold(count)
+        with admission.admit(SocketTicket(theirs)) as ticket:
+            admission.hold(ticket, count)
 
     with ours, theirs, ThreadPoolExecutor(1) as pool:
-        with admission.admit(ours) as stalled:
-            admission.hold(MAX_HELD_BYTES)
+        with admission.admit(SocketTicket(ours)) as stalled:
+            admission.hold(stalled, MAX_HELD_BYTES)
             pool.submit(another, ALWAYS_HELD_BYTES).result()
             for age, dropped in [(0, False), (6, True)]:
                 stalled.since -= age

@@ -24,7 +24,7 @@ class Contexts:
         self._profiles, self._device = plan.profiles, device
         self._contexts: dict[Shape, trt.IExecutionContext] = {}
         self._rtx = _RtxSettings(device.name) if IS_RTX else None
-        self._runtime = trt.Runtime(LOG)
+        self._runtime = LOG.start(trt.Runtime)
         engine = self._runtime.deserialize_cuda_engine(plan.content)
         self._engine = LOG.check(engine, "load it", _CHANGE_LIBRARY if IS_RTX else BUILD_AGAIN)
 

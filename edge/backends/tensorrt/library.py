@@ -4,19 +4,26 @@ typings/tensorrt.pyi lists all that may be used of it.
 """
 
 import importlib
+import re
 import sysconfig
+from collections.abc import Callable
 from importlib.util import find_spec
 from types import ModuleType
 from typing import TYPE_CHECKING, TypeVar
 
-from edge.backends.tensorrt.device import OUT_OF_MEMORY
+from edge.backends.tensorrt.device import OUT_OF_MEMORY, Device
 from edge.backends.tensorrt.plan import Built
 from edge.errors import ModelError, one_line
 
 Made = TypeVar("Made")
 
 _OLDEST = (10, 3)
-_OLD_DRIVER = "driver version is insufficient"
+_OLD_DRIVER = re.compile(r"driver version is insufficient|initialization failure with error: 35\b")
+_TURING, _VOLTA, _LAST_FOR_VOLTA = (7, 5), (7, 0), (10, 4)
+
+
+def _version_of(module: ModuleType) -> tuple[int, ...]:
+    return tuple(map(int, module.__version__.split(".")[:2]))
 
 
 def _import_either() -> ModuleType:
@@ -31,7 +38,7 @@ def _import_either() -> ModuleType:
     except (ImportError, OSError) as error:
         cure = "install it again, with NVIDIA's driver (docs/gpu.md)"
         raise ModelError(f"TensorRT cannot be loaded ({one_line(error)}); {cure}") from error
-    if name == "tensorrt" and tuple(map(int, module.__version__.split(".")[:2])) < _OLDEST:
+    if name == "tensorrt" and _version_of(module) < _OLDEST:
         raise ModelError(
             f"TensorRT {module.__version__} is too old; install 10.3 or later (JetPack 6.1 has it)"
         )
@@ -43,7 +50,7 @@ if TYPE_CHECKING:
 else:
     trt = _import_either()
 
-__all__ = ["IS_RTX", "LOG", "built_here", "trt"]
+__all__ = ["IS_RTX", "LOG", "built_here", "check_card", "trt"]
 
 IS_RTX = trt.__name__ == "tensorrt_rtx"
 
@@ -52,6 +59,18 @@ def built_here(gpu: str | None) -> Built:
     """What a plan would be tied to, if it were built now."""
     name = "TensorRT-RTX" if IS_RTX else "TensorRT"
     return Built(f"{name} {trt.__version__}", sysconfig.get_platform(), None if IS_RTX else gpu)
+
+
+def check_card(device: Device) -> None:
+    takes_volta = not IS_RTX and _version_of(trt) <= _LAST_FOR_VOLTA
+    if device.capability < (least := _VOLTA if takes_volta else _TURING):
+        is_volta = device.capability >= _VOLTA
+        cure = "install TensorRT 10.4 or 10.3, or use the CPU" if is_volta else "use the CPU"
+        own, needed = ("{}.{}".format(*one) for one in (device.capability, least))
+        raise ModelError(
+            f"the {device.name} has compute capability {own}, and {built_here(None).library} "
+            f"needs {needed}; {cure}"
+        )
 
 
 class _Log(trt.ILogger):
@@ -65,6 +84,13 @@ class _Log(trt.ILogger):
         if int(severity) <= int(trt.ILogger.Severity.ERROR):
             self._errors.append(one_line(msg))
 
+    def start(self, make: Callable[["_Log"], Made]) -> Made:
+        """A builder or a runtime."""
+        try:
+            return make(self)
+        except TypeError:  # What the bindings raise when a constructor fails.
+            raise self.failure("start", "check that it suits this GPU and driver") from None
+
     def check(self, result: Made | None, action: str, cure: str) -> Made:
         """The result of the call that has just been made, unless that failed."""
         if result is None or result is False:
@@ -76,7 +102,7 @@ class _Log(trt.ILogger):
         """From the first logged error, since later ones usually follow from it."""
         errors, self._errors = self._errors, []
         # Without a driver, TensorRT logs this after every other error.
-        causes = [error for error in errors if _OLD_DRIVER not in error]
+        causes = [error for error in errors if not _OLD_DRIVER.search(error)]
         if errors and not causes:
             return ModelError(
                 "NVIDIA's driver is too old for this TensorRT; upgrade it, or install "

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from edge.backends.interface import Outputs, Pending
 from edge.backends.tensorrt.contexts import check_compatible
 from edge.backends.tensorrt.device import Bytes
+from edge.backends.tensorrt.library import check_card
 from edge.backends.tensorrt.opening import open_device
 from edge.backends.tensorrt.plan import Plan
 from edge.backends.tensorrt.runner import Runner
@@ -67,6 +68,7 @@ def _gpu_loop(plan: Plan, queue: _Queue, opened: Future[str]) -> None:
         return
     with closing(device):
         try:
+            check_card(device)
             check_compatible(plan, device.name)
             runner = Runner(plan, device)
         except Exception as error:

@@ -5,6 +5,7 @@ import io
 import json
 import math
 import sys
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
@@ -12,14 +13,17 @@ import pytest
 from PIL import Image
 
 from edge import Classifier, ModelError
+from edge.backends import Outputs
 from edge.covert import storage
 from edge.covert.levels import network_of
+from edge.covert.quantised import Kernel
 from edge.covert.scorer import load_scorer
+from edge.pipeline.covert_batches import CovertBatches
 from export.data.alterations import compressed, cropped, grey, shrunk
 from tests.support.commands import run
 from tests.support.covert import changed_default, flagging_the_higher
 from tests.support.models import altered_model, tiny_model
-from tests.support.photos import NAMES, SAMPLES, encoded, photo
+from tests.support.photos import NAMES, SAMPLES, encoded, photo, pixels
 
 HIGH, LOW = SAMPLES / "motorcycle_left.png", SAMPLES / "coffee.png"
 
@@ -161,3 +165,25 @@ def test_a_wrong_file_is_refused_before_any_picture(classifier, tmp_path, make, 
     make(tmp_path / "model.npz")
     with pytest.raises(ModelError, match=cause):
         load_scorer(tmp_path / "model.npz", classifier.backend)
+
+
+def test_a_score_is_the_same_in_any_batch(classifier):
+    covert, views = classifier.covert, np.stack([pixels(name) for name in NAMES] * 7)
+    levels = classifier.backend.start(views[: len(NAMES)])().levels
+    rows = [Outputs(None, row[None]) for row in np.tile(levels, (7, 1))]
+    batches, described = CovertBatches(covert), [covert.describe(view) for view in views]
+    pairs = list(zip(described, rows, strict=True))
+    waiting = [batches.start([one], lambda row=row: row) for one, row in pairs]
+    with ThreadPoolExecutor(4) as pool:
+        together = list(pool.map(lambda wait: wait()[0], waiting))
+    assert max(score.row for score in together) > 8
+    alone = [covert.score([one], row.levels)[0] for one, row in pairs]
+    assert [score.log_odds for score in together] == [score.log_odds for score in alone]
+    assert covert.explain(together[9].descriptors) == covert.explain(alone[9].descriptors)
+
+
+def test_the_kernels_products_are_exact():
+    codes = np.random.default_rng(0).integers(200, 256, (75, 1801), np.uint8)
+    kernel = Kernel(codes[:70], np.ones(70, np.float32), 1e-6, 0, 1)
+    distances = ((codes[:, None].astype(int) - codes[:70]) ** 2).sum(axis=2)
+    assert np.array_equal(kernel(codes), np.exp(-1e-6 * distances).sum(axis=1))

@@ -6,10 +6,10 @@ import signal
 from enum import Enum, IntEnum
 
 from tests.support.fake_gpu.driver import has_fault, record, require
-from tests.support.fake_gpu.objects import Owned, fail
+from tests.support.fake_gpu.objects import IS_RTX, Owned, fail, require_driver
 
 NetworkDefinitionCreationFlag = IntEnum("Flag", {"STRONGLY_TYPED": 5})  # Unlike any real one.
-BuilderFlag = Enum("BuilderFlag", "TF32")
+BuilderFlag = Enum("BuilderFlag", ["TF32", *["REQUIRE_USER_ALLOCATION"] * IS_RTX])
 
 
 class INetworkDefinition:
@@ -23,7 +23,10 @@ class OnnxParser:
     def parse(self, model):
         import onnx  # Slow, and most processes build nothing.
 
+        from tests.support.fake_gpu.operators import unsupported
+
         onnx.checker.check_model(model)
+        require(not (found := unsupported(onnx.load_from_string(model))), found)
         self._network.model = model
         return True
 
@@ -44,7 +47,10 @@ class ITimingCache:
 
 class IBuilderConfig:
     def __init__(self):
-        self.profiles, self.timings = [], None
+        self.profiles, self.timings, self.flags = [], None, []
+
+    def set_flag(self, flag):
+        self.flags.append(flag.name)
 
     def clear_flag(self, flag):
         require(flag is BuilderFlag.TF32, "no such flag")
@@ -64,6 +70,7 @@ class IBuilderConfig:
 class Builder(Owned):
     def __init__(self, logger):
         super().__init__()
+        require_driver(logger)
         self._logger = logger
 
     def create_network(self, flags):
@@ -77,6 +84,7 @@ class Builder(Owned):
         return IOptimizationProfile()
 
     def build_serialized_network(self, network, config):
+        require(("REQUIRE_USER_ALLOCATION" in config.flags) == IS_RTX, "no graph could be captured")
         record("build", timed=bool(config.timings and config.timings.content))
         if config.timings:
             config.timings.content = b"timings"

@@ -2,7 +2,7 @@
 
 import threading
 
-from tests.support.fake_gpu.driver import SETTINGS, require, require_context
+from tests.support.fake_gpu.driver import SETTINGS, has_fault, require, require_context
 
 IS_RTX = SETTINGS["library"] == "tensorrt_rtx"
 
@@ -31,6 +31,14 @@ class Owned:
     def _require_owner(self):
         require(threading.current_thread() is self._thread, "wrong thread: another made this")
         require_context()
+
+
+def require_driver(logger):
+    """As TensorRT for CUDA 13 does with a driver for CUDA 12."""
+    if has_fault("CUDA 12 driver"):
+        message = "createInferRuntime: Error Code 6: API Usage Error (CUDA initialization failure"
+        logger.log(logger.Severity.ERROR, f"{message} with error: 35. Please check CUDA.)")
+        raise TypeError("pybind11::init(): factory function returned nullptr")
 
 
 def fail(logger, *messages):

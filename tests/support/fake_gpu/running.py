@@ -9,7 +9,7 @@ import numpy as np
 
 from edge.backends.onnxruntime import open_session
 from tests.support.fake_gpu.driver import find, has_fault, memory, record, require
-from tests.support.fake_gpu.objects import IS_RTX, Owned, fail
+from tests.support.fake_gpu.objects import IS_RTX, Owned, fail, require_driver
 
 ExecutionContextAllocationStrategy = Enum("Strategy", "USER_MANAGED")
 CudaGraphStrategy = Enum("CudaGraphStrategy", "WHOLE_GRAPH_CAPTURE")
@@ -21,6 +21,7 @@ _SCRATCH = 1 << 20
 class Runtime(Owned):
     def __init__(self, logger):
         super().__init__()
+        require_driver(logger)
         self._logger = logger
 
     def deserialize_cuda_engine(self, plan):

@@ -1,6 +1,7 @@
 """With this folder on PYTHONPATH, a process has the fake GPU that FAKE_GPU describes."""
 
 import faulthandler
+import os
 import sys
 from importlib.machinery import ModuleSpec
 from pathlib import Path
@@ -25,3 +26,9 @@ else:
     sys.modules["cuda"] = None
 if driver.SETTINGS["binding"] == "pycuda":
     install("pycuda", driver=pycuda)
+if driver.has_fault("cores off"):
+
+    @sys.addaudithook
+    def abort_as_onnx_runtime_does(event, facts):
+        if event == "import" and facts[0].startswith("onnxruntime"):
+            os.abort()

@@ -1,0 +1,61 @@
+"""Which extras are installed, and the command that adds one to this install."""
+
+import json
+import os
+import shlex
+import subprocess
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+
+_NAME = "edgeveil"
+# A module that tells of each.
+_EXTRAS = {
+    "formats": "av",
+    "ray": "ray",
+    "train-covert": "sklearn",
+    "train": "timm",
+    "tensorrt": "tensorrt_bindings",
+    "tensorrt-rtx": "tensorrt_rtx",
+}
+
+
+def has_extra(extra: str) -> bool:
+    return find_spec(_EXTRAS[extra]) is not None
+
+
+def formats_advice() -> str:
+    return f"For video, PDF, HEIC, JPEG XL and SVG, run: {install_command('formats')}"
+
+
+def install_command(extra: str) -> str:
+    """From where this install came, and with the tool that made it."""
+    source, installer = _origin()
+    # These two make the environment anew, so the extras that it has are named again.
+    tools = {"pipx_metadata.json": ["pipx"], "uv-receipt.toml": ["uv", "tool"]}
+    tool = next((words for file, words in tools.items() if Path(sys.prefix, file).exists()), None)
+    extras = [name for name in _EXTRAS if name == extra or (tool and has_extra(name))]
+    if tool:
+        words = [*tool, "install", "--force"]
+    elif installer == "uv":
+        words = ["uv", "pip", "install", "--python", sys.executable]
+    else:
+        words = [sys.executable, "-m", "pip", "install"]
+    words.append(f"{_NAME}[{','.join(extras)}]" + (f" @ {source}" if source else ""))
+    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+
+
+def _origin() -> tuple[str | None, str]:
+    """The address that it was installed from, unless that was an index, and the installer."""
+    from importlib import metadata  # It is slow to import.
+
+    try:
+        installed = metadata.distribution(_NAME)
+    except metadata.PackageNotFoundError:  # It runs from a checkout.
+        return Path(__file__).parents[1].as_uri(), "pip"
+    record = json.loads(installed.read_text("direct_url.json") or "{}")
+    source = record.get("url")
+    if vcs := record.get("vcs_info"):
+        revision = vcs.get("requested_revision")
+        source = f"{vcs['vcs']}+{source}" + (f"@{revision}" if revision else "")
+    return source, (installed.read_text("INSTALLER") or "").strip()

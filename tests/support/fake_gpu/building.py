@@ -68,9 +68,12 @@ class IBuilderConfig:
 
 
 class Builder(Owned):
+    def __new__(cls, logger):
+        require_driver(logger)
+        return super().__new__(cls)
+
     def __init__(self, logger):
         super().__init__()
-        require_driver(logger)
         self._logger = logger
 
     def create_network(self, flags):

@@ -19,9 +19,12 @@ _SCRATCH = 1 << 20
 
 
 class Runtime(Owned):
+    def __new__(cls, logger):
+        require_driver(logger)
+        return super().__new__(cls)
+
     def __init__(self, logger):
         super().__init__()
-        require_driver(logger)
         self._logger = logger
 
     def deserialize_cuda_engine(self, plan):

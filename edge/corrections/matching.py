@@ -81,10 +81,10 @@ class Corrections:
         """None if the model's verdict stands. An error always does, since not all was judged."""
         if result.error or not result.scores or not (result.flagged or self.has_covers):
             return None
-        if (deciding := self._deciding(identity, result.scores, policy)) is None:
+        if (deciding := self._deciding(identity, result, policy)) is None:
             return None
         if deciding.cover:
-            flagging = policy if result.flagged else Policy(policy.strictness, threshold=-1)
+            flagging = Policy(policy.strictness, -1) if result.verdict == "safe" else policy
             verdict = flagging.decide(result.scores)[0]
             return replace(result, verdict=verdict, flagged=True, decided_by="correction")
         if not result.flagged:
@@ -94,17 +94,21 @@ class Corrections:
             result, verdict="safe", flagged=False, decided_by="correction", segments=segments
         )
 
-    def _deciding(self, identity: Identity, scores: Scores, policy: Policy) -> Correction | None:
+    def _deciding(self, identity: Identity, result: Result, policy: Policy) -> Correction | None:
         """The one for this very file, or else the newest that holds for a copy."""
         if identity.sha256 in self.by_content:
             return self.by_content[identity.sha256]
         kind = (identity.network, len(identity.fingerprint or ""))
         if not identity.fingerprint or kind not in self._by_fingerprint:
             return None
+        assert result.scores
         group, rows = self._by_fingerprint[kind]
+        needed = scores_needed_to_clear(result.scores, policy)
+        # An animation's fingerprint says nothing of the frames after its first.
+        is_still = result.segments is None
         for index, bits in reversed(matches(rows, packed([identity.fingerprint])[0])):
             one = group[index]
-            if one.cover or _clears(one, bits, scores_needed_to_clear(scores, policy)):
+            if one.cover or (is_still and _clears(one, bits, needed)):
                 return one
         return None
 

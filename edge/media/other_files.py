@@ -17,9 +17,11 @@ _SOUND = re.compile(
 )
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _WINDOWS_CACHES = re.compile(r"(eh)?thumbs(_vista)?\.db", re.IGNORECASE)
-# As in saved pages, mail, notebooks and contacts. The last three are JPEG, PNG and GIF in Base64.
+# As in saved pages, mail, notebooks and contacts. JSON may put a backslash before a slash.
 _ENCODED_PICTURE = re.compile(
-    rb"data:(?:image|video)/|(?i:content-transfer-encoding: *base64)|/9j/[42]|iVBORw0KGg|R0lGOD"
+    rb"data:(?:image|video)\\?/|(?i:content-transfer-encoding: *base64)"
+    rb"|/9j\\?/[42]|iVBORw0KGg|R0lGOD|XRUJQVlA4"  # JPEG, PNG, GIF and WebP in Base64.
+    rb"|\xff\xd8\xff|\x89PNG\r\n"
 )
 # The system's own table differs from one machine to the next.
 _TYPES = mimetypes.MimeTypes().types_map[True]
@@ -71,11 +73,17 @@ def _is_metadata(path: PurePath, file: WatchedFile) -> bool:
     if not _is_text(head):
         return "@eaDir" in path.parts and path.name.endswith(("@SynoEAStream", "@SynoResource"))
     # A sidecar may hold a thumbnail, but its photo is judged.
-    is_sidecar = b"adobe:ns:meta/" in head
-    return is_sidecar or not _ENCODED_PICTURE.search(file.read_at(0, _SEARCHED_BYTES))
+    if b"adobe:ns:meta/" in head:
+        return True
+    text = file.read_at(0, _SEARCHED_BYTES + 1)
+    return len(text) <= _SEARCHED_BYTES and not _ENCODED_PICTURE.search(_narrowed(text))
 
 
 def _is_text(head: bytes) -> bool:
-    if head.startswith((b"\xff\xfe", b"\xfe\xff")):
-        head = head.decode("utf-16", "replace").encode()
+    head = _narrowed(head)
     return not _NOT_TEXT.search(head) and not _PICTURES_IN_TEXT.match(head)
+
+
+def _narrowed(text: bytes) -> bytes:
+    is_utf16 = text.startswith((b"\xff\xfe", b"\xfe\xff"))
+    return text.decode("utf-16", "replace").encode() if is_utf16 else text

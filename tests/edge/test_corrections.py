@@ -175,3 +175,20 @@ def test_a_wrong_file_is_refused(tmp_path, changes, message):
         (tmp_path / "file").write_text(json.dumps(document))
     with pytest.raises(EdgeVeilError, match=message):
         Classifier(corrections=tmp_path / "file")
+
+
+def test_a_fine_does_not_clear_an_animation_by_its_first_frame(corrected, correct):
+    first, second = coffee().resize((200, 200)), cat().resize((200, 200))
+    one, other = (
+        encoded(first, "PNG", save_all=True, append_images=[later], duration=800)
+        for later in (second, second.rotate(2))
+    )
+    correct(one, cover=False)
+    assert [result.flagged for result in corrected.classify_many([one, other])] == [False, True]
+
+
+def test_a_flag_does_not_make_a_covert_picture_explicit():
+    identity, result = Identity("0" * 64), Result("a", "covert", False, Scores(0.01, 0, 0.95))
+    corrections = Corrections([Correction(identity, cover=True)])
+    flagged = corrections.corrected(result, identity, Policy("balanced", 0.5, 0.9))
+    assert (flagged.verdict, flagged.flagged) == ("covert", True)

@@ -10,6 +10,7 @@ from tests.support.commands import run
 from tests.support.photos import BETWEEN, encoded
 
 CAT = encoded(cat(), "JPEG")
+BASE64 = base64.b64encode(CAT).decode()
 APPLE_DOUBLE = b"\0\x05\x16\x07\0\x02\0\0Mac OS X        " + bytes(60)
 COMPOUND = bytes.fromhex("d0cf11e0a1b11ae1") + bytes(600)
 XMP = b'<x:xmpmeta xmlns:x="adobe:ns:meta/"><xmpGImg:image>%s' % base64.b64encode(CAT)
@@ -36,6 +37,11 @@ FILES = {
         "raw.CR2": b"II*\0\x10\0\0\0CR\x02\0" + bytes(99),
         "letter.doc": COMPOUND,
         "saved.html": b'<img src="data:image/jpeg;base64,%s">' % base64.b64encode(CAT),
+        "wide.html": f'<img src="data:image/jpeg;base64,{BASE64}">'.encode("utf-16"),
+        "escaped.json": json.dumps({"photo": BASE64}).replace("/", "\\/").encode(),
+        "webp.json": b'{"photo": "%s"}' % base64.b64encode(encoded(cat(), "WEBP")),
+        "response.txt": b"Header: value\r\n" * 300 + CAT,
+        "long.html": b" " * (16 << 20) + BASE64.encode(),
         "mail.eml": b"Content-Transfer-Encoding: base64\r\n\r\nAAAA",
         "plain.ppm.txt": b"P3\n1 1\n255\n0 0 0\n",
         "song.m4a": sound(),

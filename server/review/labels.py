@@ -3,7 +3,8 @@
 import csv
 import io
 
-from server.review.session import Session
+from edge import PictureError
+from server.review.session import Item, Session
 
 
 def training_sheet(session: Session) -> tuple[str, int]:
@@ -14,15 +15,23 @@ def training_sheet(session: Session) -> tuple[str, int]:
     for item, decision in zip(session.items, session.decisions(), strict=True):
         if decision is None:
             continue
-        record, path = item.record, str(session.path_of(item))
+        record, path = session.standing(item), str(session.path_of(item))
         is_still = record.part is None and record.segments is None
         # To confirm a covert picture says nothing of whether it is explicit.
         is_about_nsfw = decision == "fine" or record.verdict != "covert"
-        if is_still and is_about_nsfw and _fits_a_cell(path):
+        if is_still and is_about_nsfw and _fits_a_cell(path) and _is_as_scanned(session, item):
             writer.writerow([path, "safe" if decision == "fine" else "nsfw", item.group + 1])
         else:
             left_out += 1
     return text.getvalue(), left_out
+
+
+def _is_as_scanned(session: Session, item: Item) -> bool:
+    try:
+        session.checked_path(item)
+    except PictureError:
+        return False
+    return True
 
 
 def _fits_a_cell(path: str) -> bool:

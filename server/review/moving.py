@@ -58,8 +58,8 @@ class Move(NamedTuple):
         """Leaves the file under one name, and says whether that is the target."""
         with suppress(OSError):
             self._partial.unlink()
-        if not os.path.lexists(self.source) or not self.target.is_file():
-            return self.target.is_file()
+        if not os.path.lexists(self.source) or not is_file(self.target):
+            return is_file(self.target)
         if not _are_same(self.source, self.target):
             return False
         try:
@@ -92,6 +92,16 @@ class Move(NamedTuple):
         if sys.platform == "win32":  # It removes no file that is read-only.
             self.source.chmod(0o600)
         self.source.unlink()
+
+
+def is_file(path: Path) -> bool:
+    """False, and no error, for a name that its drive cannot hold."""
+    try:
+        return path.is_file()
+    except OSError as error:
+        if error.errno in (errno.ENAMETOOLONG, errno.EINVAL, errno.EILSEQ):
+            return False
+        raise
 
 
 def _rename(source: Path, target: Path) -> None:

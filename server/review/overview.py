@@ -31,7 +31,12 @@ def overview(session: Session, scan_file: Path) -> dict[str, object]:
 
 def states(session: Session) -> dict[str, object]:
     held = [item.held is not None for item in session.items]
-    return {"decisions": session.decisions(), "held": held}
+    corrected = [
+        (number, {name: getattr(now, name) for name in ("verdict", "flagged", "decided_by")})
+        for number, item in enumerate(session.items)
+        if item.record.decided_by == "correction" and (now := session.standing(item))
+    ]
+    return {"decisions": session.decisions(), "held": held, "corrected": corrected}
 
 
 def _facts(item: Item, top: str) -> dict[str, object]:

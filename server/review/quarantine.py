@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from edge import EdgeVeilError, Result
 from edge.scan import has_been_removed, try_lock
-from server.review.moving import Metadata, Move
+from server.review.moving import Metadata, Move, is_file
 
 JOURNAL = "journal.jsonl"
 _VERSION = 1
@@ -50,6 +50,8 @@ class Quarantine:
             raise OSError(None, "it is not a file")
         self._open()
         name = self._free_name(Path(os.path.abspath(source)), top)
+        for gone in [one for one in self.held.values() if one.name == name]:
+            self._note_place(gone, is_held=False)  # Its file was taken out by hand.
         held = Held(uuid.uuid4().hex, record, name, Metadata.of(status), status.st_dev)
         facts = {"name": name, "device": held.device, "metadata": held.metadata._asdict()}
         self._write(held, "taking", **facts, record=record.to_dict())
@@ -81,7 +83,7 @@ class Quarantine:
 
     def _settle(self, held: Held, is_back: bool) -> bool:
         has_moved = self._move_of(held, is_back).settle()
-        self._note_place(held, is_held=self.path_of(held).is_file())
+        self._note_place(held, is_held=is_file(self.path_of(held)))
         return has_moved
 
     def _move_of(self, held: Held, is_back: bool) -> Move:

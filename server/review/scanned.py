@@ -6,7 +6,7 @@ from pathlib import Path
 
 from edge import EdgeVeilError, Result
 from edge.policy import Policy
-from edge.scan import RecordReader, check_relative_paths
+from edge.scan import RecordReader
 
 NEAR_SHARE = 0.4
 """A picture that passed is a near miss if its nsfw score is above this share of the threshold."""
@@ -26,6 +26,9 @@ class Scanned:
     """The dates of the scans that found something, after the first. The newest is first."""
     folder: Path
     """The one that holds all files, or that of the first."""
+    file: Path
+    stray_path: str | None
+    """One of the relative paths, if none of them leads to a file."""
 
 
 def read_scan(path: Path) -> Scanned:
@@ -40,6 +43,7 @@ def read_scan(path: Path) -> Scanned:
                     continue
                 if not os.path.isabs(name):
                     relative, is_any_here = name, is_any_here or os.path.lexists(name)
+                    name = str(Path(name).absolute())
                 if record.status != "skipped":
                     dates.add(record.since or "")
                 facts = record.provenance and record.provenance.policy
@@ -49,7 +53,6 @@ def read_scan(path: Path) -> Scanned:
                 last[name] = (record if _is_worth_a_look(record, policy) else None, passing)
     except OSError as error:
         raise EdgeVeilError(f"cannot read {path}: {str(error.strerror).lower()}") from error
-    check_relative_paths(path, relative, is_any_here)
     return Scanned(
         [_with_absolute_path(record) for record, _ in last.values() if record],
         [passing for _, passing in last.values() if passing is not None],
@@ -57,6 +60,8 @@ def read_scan(path: Path) -> Scanned:
         len(last),
         sorted(dates, reverse=True)[:-1],
         _common_folder({os.path.dirname(name) for name in last} or {"."}),
+        path,
+        None if is_any_here else relative,
     )
 
 

@@ -3,13 +3,15 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
 from edge import EdgeVeilError, PictureError, Result
 from edge.corrections import Correction, Corrections, CorrectionsFile, Identity
 from edge.pipeline import content_of
+from edge.policy import Policy
+from edge.scan import check_relative_paths
 from server.review.copies import group_numbers
 from server.review.quarantine import Held, Quarantine
 from server.review.scanned import Scanned, highest_score
@@ -33,7 +35,15 @@ class Session:
         self._lock = threading.Lock()
         held = [one for one in quarantine.held.values() if quarantine.path_of(one).exists()]
         moved = {one.record.path for one in held if not os.path.lexists(str(one.record.path))}
-        items = [Item(record) for record in scan.records if record.path not in moved]
+        is_any_held = any(record.path in moved for record in scan.records)
+        check_relative_paths(scan.file, scan.stray_path, is_any_held)
+        # A scan may have walked into the quarantine.
+        places = {os.path.realpath(quarantine.path_of(one)) for one in held}
+        items = [
+            Item(record)
+            for record in scan.records
+            if record.path not in moved and not _is_among(str(record.path), places)
+        ]
         items += [Item(one.record, one) for one in held]
         self.items = sorted(items, key=lambda item: _severity(item.record), reverse=True)
         groups = group_numbers([item.record for item in self.items])
@@ -59,6 +69,17 @@ class Session:
         """Those for these very files, by item."""
         corrections = self.corrections.current()
         return [_decision(item, corrections) for item in self.items]
+
+    def standing(self, item: Item) -> Result:
+        """Its record, unless a "fine" cleared that and has since been taken back."""
+        record, made_from = item.record, item.record.provenance
+        if record.flagged or record.decided_by != "correction" or not record.scores:
+            return record
+        facts = made_from and made_from.policy
+        policy = Policy.from_facts(facts) if facts else self.scan.policy
+        verdict, flagged = policy.decide(record.scores)
+        own = replace(record, verdict=verdict, flagged=flagged, decided_by="model")
+        return self.corrections.current().corrected(own, Identity.of(own), policy) or own
 
     def decide(self, decisions: Mapping[int, Decision | None]) -> Refusals:
         """None takes a decision back."""
@@ -113,6 +134,10 @@ class Session:
                 cause = str(error.strerror or error)
                 refusals[number] = cause[:1].lower() + cause[1:]
         return refusals
+
+
+def _is_among(path: str, real_paths: set[str]) -> bool:
+    return bool(real_paths) and "\0" not in path and os.path.realpath(path) in real_paths
 
 
 def _severity(record: Result) -> tuple[bool, float]:

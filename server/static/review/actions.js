@@ -38,10 +38,11 @@ export const appliesTo = ({ field, value }, item) =>
  * @param {Item[]} all
  * @param {States} states
  */
-export function noteStates(all, { decisions, held }) {
+export function noteStates(all, { decisions, held, corrected }) {
   for (const [number, item] of all.entries()) {
     Object.assign(item, { number, decision: decisions[number], held: held[number] });
   }
+  for (const [number, verdict] of corrected) Object.assign(all[number], verdict);
 }
 
 /**
@@ -75,7 +76,9 @@ export async function exportDecisions() {
   const href = URL.createObjectURL(await response.blob());
   make("a", { href, download: "decisions.csv" }).click();
   const leftOut = Number(response.headers.get("Left-Out"));
-  const why = "edge-train takes no video, document, covert verdict or name that CSV cannot hold";
+  const why =
+    "edge-train takes no video, document, covert verdict, changed or missing file, " +
+    "or name that CSV cannot hold";
   const note = leftOut ? ` Left out: ${counted(leftOut, "decision")}, since ${why}.` : "";
   return `Exported decisions.csv, for edge-train.${note}`;
 }

@@ -19,7 +19,7 @@ export function makeFilters(scan, onChange) {
   folder.append(new Option("All", ""), ...foldersOf(items).map((one) => new Option(one, one)));
   /** @type {(date: string, index: number) => HTMLOptionElement} */
   const dated = (date, index) =>
-    new Option(index ? `Since ${dateOf(date)}` : `New in the last scan, ${dateOf(date)}`, date);
+    new Option(index ? `Since ${dateOf(date)}` : `Newest, found ${dateOf(date)}`, date);
   since.append(new Option("Any time", ""), ...scan.later_scans.map(dated));
   since.disabled = since.length === 1;
   for (const select of [verdict, folder, since]) select.addEventListener("change", onChange);

@@ -61,8 +61,15 @@ function onPress(id, work) {
     byId("message").textContent = "Working…";
     byId("message").textContent = await work().catch((error) => sentence(causeOf(error)));
     isBusy = false;
-    if (document.activeElement?.matches("body, :disabled, [hidden]")) grid.focus();
+    if (document.activeElement?.matches("body, :disabled, [hidden]")) placeFocus();
   });
+}
+
+/** The grid may be empty, or hidden behind the details. */
+function placeFocus() {
+  if (!grid.current) byId(`tab-${tab}`).focus();
+  else if (isNarrow() && byId("review").classList.contains("open")) byId("close").focus();
+  else grid.focus();
 }
 
 for (const [id, action] of Object.entries(ACTIONS)) {
@@ -83,6 +90,7 @@ byId("all").addEventListener("click", () => grid.selectAll());
 byId("reveal").addEventListener("click", () => {
   byId("review").classList.add("open");
   toggleClear();
+  if (isNarrow()) byId("reveal").focus();
 });
 byId("close").addEventListener("click", () => {
   byId("review").classList.remove("open");

@@ -35,6 +35,8 @@ type Group = Item[];
 interface States {
   decisions: Decision[];
   held: boolean[];
+  /** By number, the verdicts that the scan had from corrections, as they are now. */
+  corrected: [number, Pick<Item, "verdict" | "flagged" | "decided_by">][];
 }
 
 interface Scan extends States {

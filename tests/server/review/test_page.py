@@ -127,6 +127,13 @@ def test_from_one_scan_to_the_next(tmp_path, page, classifier):
         tab(page, "Quarantine 1")
         card(page, "clip.mp4").click()
         press(page, "r", "Restored: 1 file")
+        expect(page.get_by_role("tab", name="Quarantine 0")).to_be_focused()
+        tab(page, "Fine 3")
+        press(page, "Control+a", "")
+        press(page, "c", "Decision cleared: 2 files")
+        expect(page.get_by_role("tab", name="Flagged 7")).to_be_visible()
+        press(page, "u", "Undone: 2 files")
+        expect(page.get_by_role("tab", name="Fine 3")).to_be_visible()
     assert (video.read_bytes(), video.stat().st_mtime_ns, held.exists()) == (*before, False)
 
 
@@ -156,6 +163,10 @@ def test_filters_the_slider_the_keyboard_and_a_narrow_window(tmp_path, page, fin
         expect(page.get_by_role("button", name="Show picture")).to_be_in_viewport()
         press(page, "Escape", "")
         expect(card(page, "cat.png")).to_be_focused()
+        press(page, "v", "")
+        expect(page.get_by_role("button", name="Blur again")).to_be_focused()
+        page.locator("#flag").press("Enter")
+        expect(page.get_by_role("button", name="Close")).to_be_focused()
 
         page.goto(address.partition("#")[0] + "#wrong")
         expect(page.get_by_role("alert")).to_contain_text("needs the whole address")

@@ -157,3 +157,14 @@ def test_a_torn_journal_and_a_second_review(photo, tmp_path):
     restore_all(folder)
     restore_all(folder)
     assert photo.read_bytes() == CONTENT
+
+
+def test_a_name_that_is_too_long_does_not_block_the_quarantine(photo, tmp_path):
+    photo = photo.rename(photo.with_name("a" * 255))
+    take(folder := tmp_path / "quarantine", photo)
+    photo.write_bytes(b"second")
+    with pytest.raises(OSError, match="too long"):
+        take(folder, photo)
+    photo.rename(photo.with_name("second"))
+    restore_all(folder)
+    assert photo.read_bytes() == CONTENT

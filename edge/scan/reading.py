@@ -3,6 +3,8 @@
 import csv
 import json
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -24,6 +26,7 @@ class RecordReader:
     def __init__(self, file: IO[bytes], path: Path, asked: Format | None) -> None:
         self._file, self._path = file, path
         self.end = self._line_number = 0
+        self._columns: tuple[str, ...] = CSV_COLUMNS
         self.has_other_columns = False
         """Whether it has met a CSV header other than today's."""
         start = self._text(file.read(64)).rstrip("\0").lstrip()
@@ -47,8 +50,18 @@ class RecordReader:
         rest = self._file.read(_LONGEST_LINE)
         # After a power cut, a file may end in zeros.
         torn = self._text(rest).rstrip("\0").lstrip()
-        if len(rest) == _LONGEST_LINE or not self._could_begin(torn, _STARTS[self.format]):
+        is_many = len(rest) == _LONGEST_LINE or (not self.end and "\r" in torn.rstrip())
+        if is_many or not self._could_begin(torn, _STARTS[self.format]):
             raise self._not_ours(self._line_number + 1)
+
+    def results(self) -> Iterator[Result]:
+        """Also that of a last line which lacks only its line break, as an editor may leave it."""
+        yield from (result for _, result in self)
+        self._file.seek(self.end)
+        header = f"{','.join(self._columns)}\n" if self.format == "csv" else ""
+        last = BytesIO(header.encode() + self._file.read(_LONGEST_LINE) + b"\n")
+        with suppress(EdgeVeilError):
+            yield from (result for _, result in RecordReader(last, self._path, self.format))
 
     def _checked(self, record: Record) -> Result:
         if record.get("format_version", 1) > RECORD_VERSION:
@@ -63,7 +76,6 @@ class RecordReader:
 
     def _as_csv(self) -> Iterator[Record | None]:
         ran_out = False
-        columns: tuple[str, ...] = CSV_COLUMNS
 
         def note_the_end() -> Iterator[str]:
             nonlocal ran_out
@@ -75,11 +87,11 @@ class RecordReader:
                 if row[:2] == ["path", "status"]:
                     if not set(row) <= set(CSV_COLUMNS):
                         raise self._too_new()
-                    columns = tuple(row)
-                    self.has_other_columns |= columns != CSV_COLUMNS
+                    self._columns = tuple(row)
+                    self.has_other_columns |= self._columns != CSV_COLUMNS
                     yield None
                 elif any(row):
-                    yield from_cells(dict(zip(columns, row, strict=True)))
+                    yield from_cells(dict(zip(self._columns, row, strict=True)))
         except csv.Error as error:
             if not ran_out:  # Otherwise it was cut off inside a name that has a line break.
                 raise ValueError(error) from error

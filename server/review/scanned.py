@@ -38,7 +38,7 @@ def read_scan(path: Path) -> Scanned:
     dates: set[str] = set()
     try:
         with open(path, "rb") as file:
-            for _, record in RecordReader(file, path, None):
+            for record in RecordReader(file, path, None).results():
                 if (name := str(record.path)) == "-":
                     continue
                 if not os.path.isabs(name):

@@ -88,3 +88,16 @@ def test_a_file_that_has_changed_is_not_exported_under_its_old_label(scan, photo
         photo.write_bytes(b"another")
         text, left_out = training_sheet(session)
     assert (str(photo) in text, left_out) == (False, 1)
+
+
+@pytest.mark.parametrize("name", ["scan.jsonl", "scan.csv"])
+def test_no_record_is_lost_to_an_editors_line_breaks(tmp_path, photo, finder, name):
+    shutil.copy(photo, photo.with_name("copy.png"))
+    rescan(finder, scan := tmp_path / name, photo.parent)
+    whole = scan.read_bytes()
+    for cut, count in ((0, 2), (1, 2), (2, 1), (40, 1)):
+        scan.write_bytes(whole[: len(whole) - cut])
+        assert len(read_scan(scan).records) == count
+    scan.write_bytes(whole.replace(b"\n", b"\r"))
+    with pytest.raises(EdgeVeilError, match="line 1"):
+        read_scan(scan)

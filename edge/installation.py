@@ -2,8 +2,8 @@
 
 import json
 import os
+import re
 import shlex
-import subprocess
 import sys
 from importlib.util import find_spec
 from pathlib import Path
@@ -42,7 +42,16 @@ def install_command(extra: str) -> str:
     else:
         words = [sys.executable, "-m", "pip", "install"]
     words.append(f"{_NAME}[{','.join(extras)}]" + (f" @ {source}" if source else ""))
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
+    return as_command(words)
+
+
+def as_command(words: list[str]) -> str:
+    """For a person to paste: into PowerShell on Windows, and elsewhere into a POSIX shell."""
+    if os.name != "nt":
+        return shlex.join(words)
+    plain, quotes = re.compile(r"[\w.\\:-]+"), re.compile("['\u2018-\u201b]")
+    quoted = (w if plain.fullmatch(w) else "'" + quotes.sub(r"\g<0>\g<0>", w) + "'" for w in words)
+    return f"& {line}" if (line := " ".join(quoted)).startswith("'") else line
 
 
 def _origin() -> tuple[str | None, str]:

@@ -13,6 +13,7 @@ from tests.support.photos import HIGHER, SAMPLES
 def test_a_wheel_works_without_torch(tmp_path, classifier, monkeypatch):
     monkeypatch.delenv("PYTHONPATH", raising=False)
     monkeypatch.setenv("EDGEVEIL_CACHE", str(tmp_path / "cache"))
+    monkeypatch.setenv("EDGEVEIL_DATA", str(tmp_path / "data"))
     built = run(sys.executable, "-m", "build", "--outdir", tmp_path, ROOT)
     assert built.returncode == 0, built.stderr
     venv.create(tmp_path / "venv")
@@ -29,9 +30,11 @@ def test_a_wheel_works_without_torch(tmp_path, classifier, monkeypatch):
     assert "[train-covert]" in run("edge-train", "covert", ".", "-o", "m.npz", **there).stderr
     assert "[train]" in run("edge-train", "mlff", ".", "-o", "run", **there).stderr
     drawing = run("edge-infer", "-", input=b"<svg/>", **there)
-    assert (drawing.returncode, b'".[formats]"' in drawing.stdout) == (1, True)
-    assert '".[ray]"' in run("edge-infer", "--ray", ".", **there).stderr
+    hint = f"{tmp_path}/venv/bin/python -m pip install 'edgeveil[formats] @ file://{tmp_path}/"
+    assert (drawing.returncode, hint.encode() in drawing.stderr) == (1, True)
+    assert "[ray]" in run("edge-infer", "--ray", ".", **there).stderr
     assert run("edge-export", "onnx", "-o", "model.onnx", **there).returncode == 0
+    assert run("edge-review", "--version", **there).stdout.startswith("EdgeVeil 0.")
     with serving(**there) as server:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         answer = direct.open(f"{server.url}/v1/classify", (SAMPLES / HIGHER).read_bytes())
@@ -40,6 +43,6 @@ def test_a_wheel_works_without_torch(tmp_path, classifier, monkeypatch):
         assert b"EdgeVeil is running" in direct.open(server.url).read()
 
     (folder,) = (Path(s.strip()) for s in server.banner.splitlines() if s.endswith("/extension"))
-    assert folder.is_relative_to(tmp_path)
+    assert folder == tmp_path / "data" / "extension"
     carried, ours = ({p.relative_to(f) for p in f.rglob("*")} for f in (folder, ROOT / "extension"))
     assert carried == ours

@@ -19,7 +19,7 @@ from edge.cli.copying import Copier
 from edge.cli.live import watch
 from edge.cli.scanning import Scan
 from edge.errors import EdgeVeilError
-from edge.installation import formats_advice, has_extra, install_command
+from edge.installation import as_command, formats_advice, has_extra, install_command
 from edge.media.video.addresses import is_address
 from edge.options import Options
 from edge.policy import NUDITY_WARNING
@@ -150,7 +150,10 @@ def infer(
         say("No files were found.")
     elif resume or (for_people and (outcomes.total() > 1 or summary.skipped or only_flagged)):
         if resume and summary.flagged:
-            say(f"To go through what is flagged: edge-review {resume}")
+            is_beside = options.corrections in (None, corrections_beside(resume))
+            shared = [] if is_beside else ["--corrections", str(options.corrections)]
+            review = as_command(["edge-review", str(resume), *shared])
+            say(f"To go through what is flagged: {review}")
         say(str(summary))
     if for_people and any(verdict == "covert" for verdict, *_ in outcomes):
         say(reports.COVERT_MEANING)

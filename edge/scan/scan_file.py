@@ -41,6 +41,8 @@ def opened(path: Path, asked: Format | None) -> Iterator["ScanFile"]:
     """Nothing in the file is changed unless all of it is a scan's output."""
     if path.exists() and not path.is_file():
         raise EdgeVeilError(f"--resume takes the scan's output, and {path} is not a file")
+    if not path.absolute().parent.is_dir():
+        raise EdgeVeilError(f"cannot write {path}: there is no folder {path.parent}")
     with closing(RecordStore()) as store, closing(ScanFile(path, store)) as scan:
         scan.load(asked)
         try:

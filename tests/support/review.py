@@ -35,9 +35,9 @@ def archive(folder):
 
 
 @contextmanager
-def reviewing(scan, *options, env=None):
+def reviewing(scan, *options, env=None, folder=BIN):
     """Gives the page's address."""
-    command = [BIN / "edge-review", scan, *([] if env else ["--no-browser"]), *options]
+    command = [folder / "edge-review", scan, *([] if env else ["--no-browser"]), *options]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, env=os.environ | (env or {}), **pipes) as process:
         try:

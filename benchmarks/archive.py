@@ -1,5 +1,6 @@
 """A scan ten times as long, one that is killed, and Ray: python -m benchmarks.archive PHOTOS"""
 
+import json
 import subprocess
 import tempfile
 import time
@@ -43,8 +44,15 @@ def main(photos: list[Path], files: int = 50_000) -> None:
             output, start = Path(scratch, name), time.perf_counter()
             disturb(short, output, len(before.records))
             seconds, records = time.perf_counter() - start, output.read_bytes()
-            rows.append([name, records.count(b"\n"), records == before.records, f"{seconds:.0f}"])
+            is_same = _verdicts(records) == _verdicts(before.records)
+            rows.append([name, records.count(b"\n"), is_same, f"{seconds:.0f}"])
         print_table([f"{few:,} files", "Records", "As undisturbed", "Seconds"], rows)
+
+
+def _verdicts(records: bytes) -> list[object]:
+    """Only a resumed scan dates its records."""
+    lines = (json.loads(line) | {"since": None} for line in records.splitlines())
+    return sorted(lines, key=lambda record: record["path"])
 
 
 def _archive(folder: Path, photos: list[Path], count: int) -> Path:

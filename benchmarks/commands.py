@@ -7,6 +7,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.contenders.worker import seconds
+from edge import Classifier
 from harness.measures import peak_megabytes, percentiles_ms, print_table
 from harness.programs import BIN, serving
 
@@ -22,15 +23,9 @@ def time_commands(files: list[Path], rounds: int) -> None:
 
 
 def _load(pid: int, port: int, bodies: list[bytes]) -> list[tuple[str, str]]:
-    latencies = _post_all(port, bodies)
-    return [
-        ("`edge-serve`, one client: median, p95, p99 ms", ", ".join(percentiles_ms(latencies))),
-        ("`edge-serve`, peak MB", f"{peak_megabytes(pid):.0f}"),
-    ]
-
-
-def _post_all(port: int, bodies: list[bytes]) -> list[float]:
-    connection = http.client.HTTPConnection("127.0.0.1", port, timeout=60)
+    """The server and the API take turns on each picture."""
+    connection, classifier = http.client.HTTPConnection("127.0.0.1", port, timeout=60), Classifier()
+    classifier.warm_up()
 
     def post(body: bytes) -> None:
         connection.request("POST", "/v1/classify", body)
@@ -39,4 +34,15 @@ def _post_all(port: int, bodies: list[bytes]) -> list[float]:
         if response.status != 200:
             raise RuntimeError(answer)
 
-    return [seconds(partial(post, body)) for body in bodies]
+    served, direct = zip(
+        *(
+            (seconds(partial(post, one)), seconds(partial(classifier.classify, one)))
+            for one in bodies
+        ),
+        strict=True,
+    )
+    return [
+        ("`edge-serve`, one client: median, p95, p99 ms", ", ".join(percentiles_ms(served))),
+        ("`classify` on the same bytes", ", ".join(percentiles_ms(direct))),
+        ("`edge-serve`, peak MB", f"{peak_megabytes(pid):.0f}"),
+    ]

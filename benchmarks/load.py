@@ -20,10 +20,15 @@ from harness.programs import BIN, Server, scan, serving
 _PARTS = 10
 _SCANNED_COPIES = 3
 _IDLE_SECONDS = 20
+_BOUNDARY = "7d1f0c6e52b94a38"
+_FORM_HEAD = (
+    f'--{_BOUNDARY}\r\nContent-Disposition: form-data; name="a"; filename="b"\r\n\r\n'.encode()
+)
+_FORM_TAIL = f"\r\n--{_BOUNDARY}--\r\n".encode()
 
 
 class _Load:
-    """Of 50 requests, one asks for the health, two are batches and one is chunked."""
+    """Of 50 requests, one asks for the health, two are batches, one is chunked, five are forms."""
 
     def __init__(self, server: Server, files: list[bytes]) -> None:
         self._server, self._files = server, files
@@ -58,6 +63,9 @@ class _Load:
             connection.request("GET", "/v1/health")
         elif kind < 3:
             connection.request("POST", f"/v1/batch?lengths={len(file)},{len(other)}", file + other)
+        elif kind >= 45:
+            headers = {"Content-Type": f"multipart/form-data; boundary={_BOUNDARY}"}
+            connection.request("POST", "/v1/classify", _FORM_HEAD + file + _FORM_TAIL, headers)
         else:
             connection.request("POST", "/v1/classify", iter([file]) if kind == 3 else file)
         self.pictures.append(0 if kind == 0 else 2 if kind < 3 else 1)

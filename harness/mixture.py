@@ -8,6 +8,7 @@ from pathlib import Path
 from edge import open_image
 from harness.encoding import encoded
 from harness.oversized import png
+from harness.videos import frame_of, panning, video
 
 _SVG = b'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 9 9"><circle r="7"/></svg>'
 
@@ -25,12 +26,19 @@ def _animated(photo: Path) -> bytes:
     return encoded(first, "GIF", save_all=True, append_images=rest, duration=50)
 
 
+def _filmed(photo: Path) -> bytes:
+    """A second of H.264."""
+    frames = enumerate(panning(open_image(photo), (640, 360), 30))
+    return video((number / 30, frame_of(image)) for number, image in frames)
+
+
 def _transparent(photo: Path) -> bytes:
     return encoded(open_image(photo).convert("RGBA").rotate(20), "PNG")
 
 
 _KINDS: list[tuple[int, Callable[[Path], bytes]]] = [
-    (130, Path.read_bytes),
+    (128, Path.read_bytes),
+    (2, _filmed),
     (16, _converted("BMP", (224, 224))),
     (12, _converted("WEBP")),
     (10, _converted("PNG")),

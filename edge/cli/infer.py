@@ -41,6 +41,13 @@ _RAY_ADDRESS = re.compile(r"auto|local|ray://.+|[\w.:\[\]-]+:\d+")
 
 
 class _Command(TyperCommand):
+    def main(self, *arguments: Any, **settings: Any) -> Any:  # noqa: ANN401
+        """On Windows, Typer expands wildcards. Joined to its option, a glob matches no file."""
+        while "--exclude" in sys.argv[: sys.argv.index("--") if "--" in sys.argv else -1]:
+            at = sys.argv.index("--exclude")
+            sys.argv[at : at + 2] = ["=".join(sys.argv[at : at + 2])]
+        return super().main(*arguments, **settings)
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:  # noqa: ANN401
         """Typer has no option whose value may be left out."""
         ends = args.index("--") if "--" in args else len(args)

@@ -1,6 +1,7 @@
 """How every command starts and fails: one line on standard error, and status 2."""
 
 import gc
+import io
 import os
 import sys
 from collections.abc import Callable, Iterator
@@ -55,6 +56,8 @@ class App(typer.Typer):
         for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
             if getattr(sys, name) is None:
                 setattr(sys, name, open(os.devnull, mode, errors="replace"))  # noqa: SIM115
+        if isinstance(sys.stdout, io.TextIOWrapper):  # A path may not fit the code page.
+            sys.stdout.reconfigure(errors="backslashreplace")
         try:
             with _exit_on_error():  # For what Typer itself prints, such as the help.
                 command = typer.main.get_command(self)

@@ -4,9 +4,11 @@ import os
 
 import pytest
 
+from edge import Classifier
+from export.verify.fidelity import BORDERLINE, measure_fidelity
 from harness.fidelity import nsfw_scores
-from tests.support.commands import BIN
-from tests.support.platforms import check, conda, needs, wheel
+from tests.support.commands import BIN, ROOT
+from tests.support.platforms import check, conda, needs, records, wheel
 
 LIBRARIES = "/usr/aarch64-linux-gnu"
 
@@ -15,13 +17,13 @@ pytestmark = [pytest.mark.thorough, pytest.mark.timeout(3600), needs("qemu-aarch
 TESTS = [
     "tests/edge/test_policy.py",
     "tests/edge/media/test_appearance.py",
-    "tests/edge/media/test_strict.py",
+    "tests/edge/scan/test_listing.py",
     "tests/edge/models/test_int8.py::test_the_back_ends_rgbx_gives_what_rgb_does",
     "tests/edge/covert/test_score.py::test_the_kernels_products_are_exact",
     "tests/edge/covert/test_score.py::test_a_score_is_the_same_in_any_batch",
     "tests/edge/test_classifier.py::test_arrays_open_files_and_memoryviews",
     "tests/edge/pipeline/test_fingerprint.py::test_a_stored_fingerprint_still_holds_in_either_precision",
-    "tests/server/test_api.py::test_any_way_of_sending_the_bytes_will_do",
+    "tests/server/test_clients.py::test_a_batch_keeps_the_order_of_its_files",
 ]
 
 
@@ -52,6 +54,6 @@ def test_int8_passes_the_fidelity_gate(arm, known):
 
 
 def test_a_first_run_and_the_quicker_tests(arm):
-    tools = ("pytest", "pytest-timeout", "hypothesis", "scikit-image", "av", "pypdfium2")
+    tools = ("pytest", "pytest-timeout", "hypothesis", "scikit-image", "av", "pypdfium2", "requests")
     check(BIN / "uv", "pip", "install", "--python", arm / "python", *tools)
     print(check(arm / "python", "-m", "pytest", "-q", "--timeout=0", *TESTS, cwd=ROOT))

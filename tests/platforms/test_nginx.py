@@ -20,7 +20,8 @@ daemon off; master_process off; pid {0}/pid; events {{}}
 http {{
   access_log off; client_body_temp_path {0}/body; proxy_temp_path {0}/proxy;
   server {{
-    listen 127.0.0.1:{1} ssl; ssl_certificate {0}/edgeveil.crt; ssl_certificate_key {0}/edgeveil.key;
+    listen 127.0.0.1:{1} ssl;
+    ssl_certificate {0}/edgeveil.crt; ssl_certificate_key {0}/edgeveil.key;
     {2}
   }}
 }}"""
@@ -42,7 +43,7 @@ def test_behind_nginx(tmp_path, classifier):
                 assert session.get(f"{url}/healthz").json() == {"status": "ok"}
                 assert 'src="static/status.js"' in session.get(f"{url}/").text
                 assert session.post(f"{url}/v1/classify", picture).status_code == 401
-                session.headers |= {"Authorization": f"Bearer {TOKEN}", "Origin": origin}
+                session.headers.update(Authorization=f"Bearer {TOKEN}", Origin=origin)
                 ways = [{"data": picture}, {"data": iter([picture])}, {"files": {"a": picture}}]
                 answers = [session.post(f"{url}/v1/classify", **way).json() for way in ways]
                 assert answers == [classifier.classify(picture).to_dict()] * 3

@@ -3,6 +3,7 @@
 import os
 import socket
 import subprocess
+from threading import Thread
 
 import pytest
 import requests
@@ -11,10 +12,11 @@ from tests.support.clips import clip
 from tests.support.extension import free_port
 from tests.support.looks import eventually
 from tests.support.photos import BETWEEN, HIGHER, SAMPLES
-from tests.support.platforms import conda, needs, records, wheel
+from tests.support.platforms import check, conda, needs, records, wheel
 from tests.support.review import MARKUP, archive
 
-pytestmark = [pytest.mark.thorough, pytest.mark.timeout(3600), needs("wine", "micromamba")]
+LINKER = "x86_64-w64-mingw32-ld"
+pytestmark = [pytest.mark.thorough, pytest.mark.timeout(3600), needs("wine", "micromamba", LINKER)]
 
 
 def on_z(path):
@@ -22,37 +24,66 @@ def on_z(path):
 
 
 @pytest.fixture(scope="module")
-def windows(request, tmp_path_factory, package_file):
+def wine(tmp_path_factory):
     home = tmp_path_factory.mktemp("windows")
     # Wine 8 lacks parts of the C runtime, and of what Python 3.12 asks about the system.
-    env = {"WINEPREFIX": str(home / "prefix"), "WINEDEBUG": "-all"}
-    env |= {"WINEDLLOVERRIDES": "ucrtbase,msvcp140,vcruntime140,vcruntime140_1=n,b;winedbg.exe=d"}
-    env |= {"EDGEVEIL_CACHE": on_z(home / "cache"), "EDGEVEIL_DATA": on_z(home / "data")}
     python = conda(home / "python", "win-64", "python=3.11", "ucrt")
+    env = os.environ | {"WINEPREFIX": str(home / "prefix"), "WINEDEBUG": "-all"}
     env |= {"WINEPATH": f"{on_z(python)};{on_z(python / 'Library/bin')}"}
+    env |= {"EDGEVEIL_CACHE": on_z(home / "cache"), "EDGEVEIL_DATA": on_z(home / "data")}
     env |= {"PIP_CONFIG_FILE": "nul", "PIP_FIND_LINKS": ""}
+    # It also lacks the library from which Rust takes random numbers, but has the older function.
+    (home / "random.def").write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n")
+    check(LINKER, "--shared", "-e", "0", "-o", python / "bcryptprimitives.dll", home / "random.def")
 
-    def run(program, *arguments, **options):
-        command = ["wine", str(program), *map(str, arguments)]
-        pipes = {"input": b"", "stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-        done = subprocess.run(command, env=os.environ | env, timeout=300, **pipes, **options)
-        return done.returncode, done.stdout.decode(errors="replace")
+    def run(program, *arguments, without="", **options):
+        dlls = f"ucrtbase,msvcp140,vcruntime140,vcruntime140_1=n,b;winedbg.exe{without}=d"
+        command = ["wine", str(home / program), *map(str, arguments)]
+        options |= {
+            "stdin": subprocess.PIPE,
+            "stdout": subprocess.PIPE,
+            "stderr": subprocess.STDOUT,
+        }
+        process, lines = (
+            subprocess.Popen(command, env=env | {"WINEDLLOVERRIDES": dlls}, **options),
+            [],
+        )
+        # Under Wine, a program that it has left running holds the pipe open.
+        (reader := Thread(target=lines.extend, args=[process.stdout], daemon=True)).start()
+        status = process.wait(300)
+        reader.join(2)
+        own = (line for line in lines if b"DXGI" not in line)  # ONNX Runtime misses it in Wine.
+        return status, b"".join(own).decode(errors="replace")
 
     # Wine's own services start here and stay, so that they hold no later command's pipe open.
-    quiet = {"env": os.environ | env, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    quiet = {"env": env, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
     (home / "prefix").mkdir()
     for command in (["wineserver", "-p"], ["wine", "winecfg", "-v", "win10"]):
         subprocess.run(command, check=True, **quiet)
-    request.addfinalizer(lambda: subprocess.run(["wineserver", "-k"], **quiet))
-    assert run(python / "python.exe", "-m", "venv", on_z(home / "venv")) == (0, "")
-    scripts = home / "venv" / "Scripts"
-    package = f"{on_z(wheel(home))}[formats]"
-    status, output = run(scripts / "python.exe", "-m", "pip", "install", "--no-compile", package)
+    yield home, run
+    subprocess.run(["wineserver", "-k"], **quiet)
+
+
+@pytest.fixture(scope="module")
+def windows(wine, package_file):
+    """Runs a command of an install that has had its first run."""
+    home, run = wine
+
+    def installed(command, *arguments, **options):
+        return run(f"venv/Scripts/{command}.exe", *arguments, **options)
+
+    assert run("python/python.exe", "-m", "venv", on_z(home / "venv")) == (0, "")
+    status, output = installed("pip", "install", "--no-compile", f"{on_z(wheel(home))}[formats]")
     assert status == 0, output
     weights = ("--weights", on_z(package_file))
-    status, output = run(scripts / "edge-infer.exe", *weights, on_z(SAMPLES / HIGHER))
+    status, output = installed("edge-infer", *weights, on_z(SAMPLES / HIGHER))
     assert (status, "Building the default model" in output) == (0, True), output
-    return lambda command, *others, **options: run(scripts / f"{command}.exe", *others, **options)
+    return installed
+
+
+def test_without_the_visual_cpp_runtime(windows):
+    status, output = windows("edge-infer", on_z(SAMPLES / HIGHER), without=",msvcp140")
+    assert (status, output.count("\n"), "VCRedist" in output) == (2, 1, True), output
 
 
 QUARANTINE = """
@@ -78,8 +109,9 @@ def test_a_scan_its_review_and_the_next(windows, tmp_path):
     assert windows("python", "review.py", cwd=tmp_path)[1].split() == ["{}", "2", "{}", "{}"]
     (album / "2019").rename(album / "holiday")
     assert "2 moved, 1 no longer flagged" in windows(*command, cwd=tmp_path)[1]
-    status, output = windows("edge-infer", "--jsonl", "album\\2020", cwd=tmp_path)
-    assert (status, records(output)[0]["path"]) == (0, "album\\2020\\café 猫.png")
+    # No shell expands wildcards here, so the command does, but not those of --exclude.
+    _, output = windows("edge-infer", "--jsonl", "--exclude", "*.jpg", "20*", cwd=album)
+    assert [one["path"] for one in records(output)] == ["2020\\café 猫.png", "2020\\clip.mp4"]
 
 
 def test_the_server_at_login(windows):

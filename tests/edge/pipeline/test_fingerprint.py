@@ -44,7 +44,7 @@ def opened(model, folder):
 
 
 def test_a_stored_fingerprint_still_holds_in_either_precision(classifier, reference):
-    assert classifier.fingerprinter().network == reference.fingerprinter.network == NETWORK
+    assert classifier.fingerprinter().network == reference.fingerprinter().network == NETWORK
     assert bits_between(fingerprint(reference, photo()), ASTRONAUT) <= 4
     assert bits_between(fingerprint(classifier, photo()), ASTRONAUT) <= MATCH_BITS / 2
 

@@ -2,6 +2,7 @@
 
 import ipaddress
 import os
+import re
 import subprocess
 import sys
 from contextlib import suppress
@@ -98,4 +99,5 @@ def test_it_joins_a_cluster_and_resumes_there(tmp_path):
     assert "cannot read the model" in wrong.stderr
     assert done.returncode == 1, done.stderr
     # The error among the earlier records is tried again, and so comes later.
-    assert sorted(output.read_text().splitlines()) == sorted(expected.splitlines())
+    undated = re.sub(r', "since": "[^"]+"', "", output.read_text())
+    assert sorted(undated.splitlines()) == sorted(expected.splitlines())

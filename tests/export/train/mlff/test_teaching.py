@@ -55,7 +55,7 @@ def test_other_pictures_keep_all_that_the_default_gives_them(taught, classifier)
         assert after.classes == pytest.approx(before.classes, abs=1e-5)
         assert after.scores.covert == before.scores.covert is not None
         assert after.fingerprint == before.fingerprint is not None
-    assert taught.model.fingerprinter().network == classifier.fingerprinter.network
+    assert taught.model.fingerprinter().network == classifier.fingerprinter().network
     assert taught.model.description.thresholds == classifier.description.thresholds
     assert taught.model.description.takes_second_opinion
 

@@ -5,13 +5,11 @@ import os
 import stat
 import sys
 from collections.abc import Callable
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 from edge.errors import PictureError
 from edge.media.limits import MAX_BYTES, TOO_MANY_BYTES
-
-if TYPE_CHECKING:
-    from _typeshed import WriteableBuffer
+from edge.media.sandbox.decoders.raw_files import FetchedFile
 
 _BLOCK = 1 << 20
 
@@ -39,29 +37,18 @@ class WatchedFile(io.BufferedReader):
         super().close()
 
 
-class BorrowedFile(io.RawIOBase):
+class BorrowedFile(FetchedFile):
     """An open file that can seek. Closing this leaves it open, and where it was."""
 
     def __init__(self, file: IO[bytes]) -> None:
         self._file, self._start = file, file.tell()
         file.seek(0, os.SEEK_END)
         self.size = file.tell()
-        file.seek(0)
+        super().__init__(self.size)
 
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
-        self._file.seek(offset, whence)
-        return self._file.tell()
-
-    def readinto(self, buffer: "WriteableBuffer", /) -> int:
-        block = self._file.read(len(view := memoryview(buffer)))
-        view[: len(block)] = block
-        return len(block)
+    def fetch(self, start: int, count: int) -> bytes:
+        self._file.seek(start)
+        return self._file.read(count)
 
     def close(self) -> None:
         if not self.closed and not getattr(self._file, "closed", False):

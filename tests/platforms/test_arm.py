@@ -54,6 +54,14 @@ def test_int8_passes_the_fidelity_gate(arm, known):
 
 
 def test_a_first_run_and_the_quicker_tests(arm):
-    tools = ("pytest", "pytest-timeout", "hypothesis", "scikit-image", "av", "pypdfium2", "requests")
+    tools = (
+        "pytest",
+        "pytest-timeout",
+        "hypothesis",
+        "scikit-image",
+        "av",
+        "pypdfium2",
+        "requests",
+    )
     check(BIN / "uv", "pip", "install", "--python", arm / "python", *tools)
     print(check(arm / "python", "-m", "pytest", "-q", "--timeout=0", *TESTS, cwd=ROOT))

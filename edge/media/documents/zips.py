@@ -1,20 +1,16 @@
 """A zip file's members, which are never written to disk."""
 
-import io
-import os
 import zipfile
 from collections.abc import Generator
 from contextlib import suppress
 from functools import partial
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 from edge.errors import PictureError
 from edge.media.documents import Member, shortened
 from edge.media.files import WatchedFile, open_file
 from edge.media.limits import ENCRYPTED, ENDS_EARLY, PartBudget
-
-if TYPE_CHECKING:
-    from _typeshed import WriteableBuffer
+from edge.media.sandbox.decoders.raw_files import FetchedFile
 
 _LARGEST_HELD = 32 << 20
 _LONGEST_USUAL_ENTRY = 400
@@ -68,30 +64,18 @@ def _open(archive: zipfile.ZipFile, entry: zipfile.ZipInfo, budget: PartBudget) 
         return open_file(member.read(entry.file_size))
 
 
-class _Unpacking(io.RawIOBase):
+class _Unpacking(FetchedFile):
     """A large member. Going back in it means unpacking it again, which counts toward the limit."""
 
     def __init__(self, member: IO[bytes], size: int, budget: PartBudget) -> None:
-        self._member, self._size, self._budget, self._at = member, size, budget, 0
+        super().__init__(size)
+        self._member, self._budget = member, budget
 
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return True
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
-        self._at = offset + (0, self._at, self._size)[whence]
-        return self._at
-
-    def readinto(self, buffer: "WriteableBuffer", /) -> int:
-        if self._at < self._member.tell():
+    def fetch(self, start: int, count: int) -> bytes:
+        if start < self._member.tell():
             self._budget.count_bytes(self._member.tell())
-        self._member.seek(self._at)
-        block = self._member.read(len(view := memoryview(buffer)))
-        view[: len(block)] = block
-        self._at += len(block)
-        return len(block)
+        self._member.seek(start)
+        return self._member.read(count)
 
     def close(self) -> None:
         self._member.close()

@@ -6,17 +6,23 @@ import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from queue import Empty, Queue
-from typing import IO, NamedTuple
+from typing import IO, NamedTuple, Protocol, runtime_checkable
 
 from edge.errors import PictureError
 from edge.media.failures import as_picture_errors
-from edge.media.files import WatchedFile
 from edge.media.sandbox.decoders.channel import Message
 from edge.media.sandbox.processes import Process
 
 _TICK_SECONDS = 0.25
 # The process limits its own CPU time where it can. A busy machine is given longer.
 _PATIENCE = 3
+
+
+@runtime_checkable
+class SizedFile(Protocol):
+    size: int
+
+    def read_at(self, start: int, count: int) -> bytes: ...
 
 
 class Job(NamedTuple):
@@ -42,7 +48,7 @@ def started(
 
     `pause` is called while an answer is awaited.
     """
-    size = file.size if isinstance(file, WatchedFile) else None
+    size = file.size if isinstance(file, SizedFile) else None
     request = job._asdict() | {"size": size, "arguments": arguments}
     answers = Answers(job, file, request, pause)
     try:
@@ -113,7 +119,7 @@ class Answers:
         with suppress(Empty):
             while True:
                 self._queue.get_nowait()
-        self._thread.join(1 if isinstance(self._file, WatchedFile | None) else 0)
+        self._thread.join(1 if isinstance(self._file, SizedFile | None) else 0)
         self._process.close()
 
     def _converse(self, request: dict[str, object]) -> None:
@@ -136,7 +142,7 @@ class Answers:
     def _read(self, start: int, count: int) -> bytes:
         assert self._file
         with as_picture_errors():
-            if isinstance(self._file, WatchedFile):
+            if isinstance(self._file, SizedFile):
                 return self._file.read_at(start, count)
             # A stream's bytes are passed on as they come.
             return bytes(getattr(self._file, "read1", self._file.read)(count))

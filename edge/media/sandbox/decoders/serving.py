@@ -8,13 +8,11 @@ import sys
 import time
 from contextlib import suppress
 from importlib import import_module
-from typing import IO, TYPE_CHECKING
+from typing import IO
 
 from . import Refusal
 from .channel import Channel, Facts
-
-if TYPE_CHECKING:
-    from _typeshed import WriteableBuffer
+from .raw_files import FetchedFile
 
 _BLOCK = 1 << 18
 
@@ -60,35 +58,11 @@ def _limit(name: str, amount: float) -> None:
             resource.setrlimit(kind, (math.ceil(amount), resource.getrlimit(kind)[1]))
 
 
-class _ParentsFile(io.RawIOBase):
-    """A stream if it has no size."""
-
+class _ParentsFile(FetchedFile):
     def __init__(self, channel: Channel, size: int | None) -> None:
-        self._channel, self._size, self._at = channel, size, 0
+        super().__init__(size)
+        self._channel = channel
 
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return self._size is not None
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
-        self._at = max(offset + (0, self._at, self._size or 0)[whence], 0)
-        return self._at
-
-    def readall(self) -> bytes:
-        return self._fetch(self._size or 0)
-
-    def readinto(self, buffer: "WriteableBuffer", /) -> int:
-        view = memoryview(buffer).cast("B")
-        block = self._fetch(len(view))
-        view[: len(block)] = block
-        return len(block)
-
-    def _fetch(self, count: int) -> bytes:
-        if self._size is not None and self._at >= self._size:
-            return b""
-        self._channel.send({"read": [self._at, count]})
-        block = self._channel.receive().payload
-        self._at += len(block)
-        return block
+    def fetch(self, start: int, count: int) -> bytes:
+        self._channel.send({"read": [start, count]})
+        return self._channel.receive().payload

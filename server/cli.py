@@ -15,6 +15,7 @@ from edge.errors import GpuError
 from edge.options import Options
 from edge.parallel import usable_cores
 from edge.terminal import App, with_options
+from edge.terminal.progress import say
 from server import login
 from server.admission import DEFAULT_QUEUE, DEFAULT_SECONDS, Admission
 from server.allocator import limit_arenas
@@ -78,6 +79,7 @@ def serve(
     if at_login == "off":
         print(login.switch_off())
         return
+    _warn_of_unknown_variables(context)
     warnings.filterwarnings("ignore", module="PIL")  # Nothing about a picture is logged.
     limit_arenas(usable_cores())
     endpoint = Endpoint(host, port, token_file, cert, key, behind_proxy)
@@ -103,12 +105,21 @@ def serve(
     _serve_until_stopped(server, f"{message}\n\nPress Ctrl-C to stop.", failures)
 
 
+def _warn_of_unknown_variables(context: typer.Context) -> None:
+    """A misspelt one would otherwise leave the server laxer, or open, without a word."""
+    known = {"EDGEVEIL_CACHE", "EDGEVEIL_DATA", *(str(o.envvar) for o in context.command.params)}
+    for name in sorted(os.environ.keys() - known):
+        if name.startswith("EDGEVEIL_"):
+            say(f"warning: {name} is not an option of edge-serve, and is ignored")
+
+
 def _given_options(context: typer.Context) -> list[str]:
     """On the command line or in the environment, as words that work from any folder."""
     words = []
     for option in context.command.params:
         value = context.params.get(str(option.name), option.default)
-        if option.name == "at_login" or value in (None, option.default):
+        # The weights are in the cache by now, and their file may be deleted.
+        if option.name in ("at_login", "weights") or value in (None, option.default):
             continue
         if option.metavar == "FILE":
             value = os.path.abspath(value)

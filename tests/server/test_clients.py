@@ -12,6 +12,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from edge.version import VERSION
 from server.app import create_app
+from server.routes import forms
 from tests.support.clips import cat, coffee
 from tests.support.commands import ROOT, serving
 from tests.support.photos import BETWEEN, encoded
@@ -48,8 +49,9 @@ def form(*parts):
         form((b'name="any"; filename="a.txt"', CAT)),
         form((b'name="post"', b"12"), (b'name="a"; filename=""', b""), (b'name="b"', CAT)),
         form((b'name="image"', TEXT.encode())),
+        form((b'name="csrf"', b"Ab0-" * 99), (b'name="photo"', base64.encodebytes(CAT))),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_each_way_of_sending_a_file_gives_its_verdict(client, finder, request_):
     expected = finder.classify(CAT).to_dict()
@@ -87,13 +89,34 @@ FILE = (b'name="a"; filename="f"', CUP)
         ({"json": {"image": [0] * 999}}, "nothing else"),
         ({"json": {"image": "https://example.test/a.jpg"}}, "fetches no address"),
         ({"data": '{"image": "AAAA'}, "the JSON is damaged"),
+        (form(FILE, (b'name="photo"', TEXT.encode())), "it has 2 files"),
+        (form(FILE, (b'name="drawing"', b"<svg/>")), "it has 2 files"),
+        (form(FILE, (b'name="post"', b'<img src="data:image/png;base64,AA">')), "picture inside"),
+        (form(FILE, (b'name="flagCovert"', b"true")), "flag_covert goes in the query"),
+        (form(FILE) | {"data": form(FILE)["data"] * 2}, "outside its parts"),
+        (form(FILE) | {"data": CAT + b"\r\n" + form(FILE)["data"]}, "outside its parts"),
+        (form((FILE[0], b"%PDF-1.4\n"), FILE) | {"content_type": "application/pdf"}, "needs the"),
     ],
-    ids=range(11),
+    ids=range(18),
 )
 def test_what_is_unclear_is_refused(client, request_, cause):
     answer = client.post("/v1/classify", **request_)
     assert (answer.status_code, answer.json["flagged"]) == (400, True)
     assert cause in answer.json["error"]
+
+
+def test_a_file_is_whole_wherever_a_block_ends(client, monkeypatch):
+    files = [b"\0" * 70 + b"\r", b"", b"\n\0--\r\n"]
+    request_ = form(*((FILE[0], file) for file in files))
+    with client.application.test_request_context(**request_):
+        for size in range(1, len(request_["data"])):
+            monkeypatch.setattr(forms, "_BLOCK", size)
+            assert list(forms.files_in(request_["data"])) == files, size
+
+
+def test_a_form_of_too_many_fields_is_told_the_limit(client):
+    answer = client.post("/v1/classify", **form(*[(b'name="a"', b"1")] * 200, FILE))
+    assert (answer.status_code, "200 fields" in answer.json["error"]) == (413, True)
 
 
 def test_a_large_form_is_not_written_to_disk(client, monkeypatch):
@@ -129,7 +152,7 @@ def test_real_clients_the_environment_the_metrics_and_the_log(tmp_path, classifi
     (tmp_path / "token").write_text(TOKEN)
     env = {"EDGEVEIL_THRESHOLD": str(BETWEEN), "EDGEVEIL_TOKEN_FILE": str(tmp_path / "token")}
     env |= {"EDGEVEIL_LOG_REQUESTS": "true", "EDGEVEIL_NO_COVERT": "1"}
-    env |= {"EDGEVEIL_ALLOW_SUGGESTIVE": "false", "EDGEVEIL_STRICTNESS": ""}
+    env |= {"EDGEVEIL_ALLOW_SUGGESTIVE": "false", "EDGEVEIL_STRICTNESS": "", "EDGEVEIL_STRICT": "1"}
     (script,) = re.findall(r"```js\n(.+?)```", (ROOT / "docs/server.md").read_text(), re.DOTALL)
     with serving(env=env) as server, requests.Session() as session:
         session.trust_env, session.headers = False, BEARER
@@ -158,4 +181,5 @@ def test_real_clients_the_environment_the_metrics_and_the_log(tmp_path, classifi
     assert counts["edgeveil_requests_total", "/v1/classify", "200"] == 3
     assert counts["edgeveil_files_total", "ok"] == 3
     assert len(re.findall(r"127.0.0.1 POST /v1/classify 200 [\d.]+ ms", log)) == 3
+    assert re.findall(r"warning: (\w+) is not an option", log) == ["EDGEVEIL_STRICT"]
     assert not re.search(f"explicit|flagged|private|secret|photo|{TOKEN}", log + metrics)

@@ -7,6 +7,7 @@ import shlex
 import sys
 from importlib.util import find_spec
 from pathlib import Path
+from urllib.parse import urlsplit
 
 _NAME = "edgeveil"
 # A module that tells of each.
@@ -30,7 +31,7 @@ def formats_advice() -> str:
 
 def install_command(extra: str) -> str:
     """From where this install came, and with the tool that made it."""
-    source, installer = _origin()
+    source, installer, is_editable = _origin()
     # These two make the environment anew, so the extras that it has are named again.
     tools = {"pipx_metadata.json": ["pipx"], "uv-receipt.toml": ["uv", "tool"]}
     tool = next((words for file, words in tools.items() if Path(sys.prefix, file).exists()), None)
@@ -41,7 +42,13 @@ def install_command(extra: str) -> str:
         words = ["uv", "pip", "install", "--python", sys.executable]
     else:
         words = [sys.executable, "-m", "pip", "install"]
-    words.append(f"{_NAME}[{','.join(extras)}]" + (f" @ {source}" if source else ""))
+    chosen = f"[{','.join(extras)}]"
+    if source and is_editable:  # A copy would no longer follow the clone.
+        from urllib.request import url2pathname  # It is slow to import.
+
+        words += ["--editable", url2pathname(urlsplit(source).path) + chosen]
+    else:
+        words.append(_NAME + chosen + (f" @ {source}" if source else ""))
     return as_command(words)
 
 
@@ -54,17 +61,20 @@ def as_command(words: list[str]) -> str:
     return f"& {line}" if (line := " ".join(quoted)).startswith("'") else line
 
 
-def _origin() -> tuple[str | None, str]:
-    """The address that it was installed from, unless that was an index, and the installer."""
+def _origin() -> tuple[str | None, str, bool]:
+    """Its address, unless it came from an index, its installer, and whether it is editable."""
     from importlib import metadata  # It is slow to import.
 
     try:
         installed = metadata.distribution(_NAME)
     except metadata.PackageNotFoundError:  # It runs from a checkout.
-        return Path(__file__).parents[1].as_uri(), "pip"
+        return Path(__file__).parents[1].as_uri(), "pip", False
     record = json.loads(installed.read_text("direct_url.json") or "{}")
     source = record.get("url")
     if vcs := record.get("vcs_info"):
         revision = vcs.get("requested_revision")
         source = f"{vcs['vcs']}+{source}" + (f"@{revision}" if revision else "")
-    return source, (installed.read_text("INSTALLER") or "").strip()
+    if folder := record.get("subdirectory"):
+        source = f"{source}#subdirectory={folder}"
+    is_editable = bool(record.get("dir_info", {}).get("editable"))
+    return source, (installed.read_text("INSTALLER") or "").strip(), is_editable

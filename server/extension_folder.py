@@ -12,6 +12,7 @@ from edge.files import data_folder, write_whole
 
 EXTENSION_FOLDER = Path(__file__).resolve().parent.with_name("extension")
 """Beside this package, in a checkout and when installed."""
+_MANIFEST = "manifest.json"
 
 
 @cache
@@ -23,18 +24,33 @@ def extension_folder() -> Path:
 
 
 def copy_extension(copy: Path) -> Path:
-    """It writes only what differs. A browser may be using the folder, so that stays throughout."""
+    """It writes only what differs. A browser may be using the folder, so that stays throughout.
+
+    EDGEVEIL_DATA may name a folder with the user's own files, so only what it copied is removed.
+    """
+    record = copy.with_name("edgeveil-extension-files.txt")
+    if _is_anothers(copy):
+        return copy_extension(copy.with_name(f"edgeveil-{copy.name}"))
+    earlier = record.read_text("utf-8", "replace") if record.exists() else ""
     names = _files_in(EXTENSION_FOLDER)
-    for name in names:
+    # The manifest is first, so that a copy that was cut short is still known by it.
+    for name in sorted(names, key=lambda name: name != _MANIFEST):
         content = (EXTENSION_FOLDER / name).read_bytes()
         if not (copy / name).is_file() or (copy / name).read_bytes() != content:
             write_whole(copy / name, content)
-    # Chromium keeps its own files in `_metadata`.
-    for name in _files_in(copy) - names:
-        if name.parts[0] != "_metadata":
-            (copy / name).unlink()
+    for name in (_files_in(copy) & set(earlier.splitlines())) - names:
+        (copy / name).unlink()
+    if (listed := "\n".join(sorted(names))) != earlier:
+        write_whole(record, listed.encode())
     return copy
 
 
-def _files_in(folder: Path) -> set[Path]:
-    return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
+def _is_anothers(copy: Path) -> bool:
+    manifest = copy / _MANIFEST
+    if manifest.is_file():
+        return b'"EdgeVeil"' not in manifest.read_bytes()
+    return bool(_files_in(copy))
+
+
+def _files_in(folder: Path) -> set[str]:
+    return {path.relative_to(folder).as_posix() for path in folder.rglob("*") if path.is_file()}

@@ -12,7 +12,7 @@ _LABEL = "local.edgeveil"
 
 class Launchd:
     def __init__(self) -> None:
-        self._file = Path.home() / "Library" / "LaunchAgents" / f"{_LABEL}.plist"
+        self.file = Path.home() / "Library" / "LaunchAgents" / f"{_LABEL}.plist"
         self._domain = f"gui/{os.getuid()}"
         self.log = str(Path.home() / "Library" / "Logs" / "edgeveil.log")
 
@@ -25,12 +25,15 @@ class Launchd:
             "ProcessType": "Interactive",  # Otherwise it is slowed down to save energy.
             "StandardErrorPath": self.log,
         }
-        write_whole(self._file, plistlib.dumps(agent))
-        run("launchctl", "bootstrap", self._domain, str(self._file))
+        write_whole(self.file, plistlib.dumps(agent))
+        self.enable()
+
+    def enable(self) -> None:
+        run("launchctl", "bootstrap", self._domain, str(self.file))
 
     def remove(self) -> bool:
-        if not self._file.exists():
+        if not self.file.exists():
             return False
         run("launchctl", "bootout", f"{self._domain}/{_LABEL}", may_fail=True)
-        self._file.unlink()
+        self.file.unlink()
         return True

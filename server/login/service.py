@@ -1,6 +1,7 @@
 """What each system's way of starting a program has in common."""
 
 import subprocess
+from pathlib import Path
 from typing import NamedTuple, Protocol
 
 from edge.errors import EdgeVeilError, one_line
@@ -13,11 +14,16 @@ class Start(NamedTuple):
 
 
 class Service(Protocol):
+    file: Path
+    """It holds the program and its options."""
     log: str
     """Where the person finds its messages."""
 
     def install(self, start: Start) -> None:
         """And start it."""
+
+    def enable(self) -> None:
+        """Start what `file` holds, now and at every login."""
 
     def remove(self) -> bool:
         """And stop it. False if there was none."""

@@ -10,6 +10,9 @@ from collections.abc import Callable
 from contextlib import closing
 
 from edge.errors import EdgeVeilError
+from edge.files import write_whole
+from edge.installation import as_command
+from edge.terminal.progress import say
 from server.endpoint import Endpoint
 from server.login.launchd import Launchd
 from server.login.service import Service, Start
@@ -26,24 +29,43 @@ def switch_on(endpoint: Endpoint, arguments: list[str]) -> str:
         raise EdgeVeilError("--at-login needs a port that stays the same, not 0")
     if not (program := installed_program()):
         raise EdgeVeilError("--at-login needs edge-serve to be installed")
-    service, (host, port) = _service(), endpoint.address
+    environment = {name: os.path.abspath(os.environ[name]) for name in _FOLDERS if os.getenv(name)}
+    service = _service()
+    earlier = service.file.read_bytes() if service.file.exists() else None
+    try:
+        _replace(service, Start(program, arguments, environment), endpoint)
+    except BaseException:
+        service.remove()
+        if earlier is not None:
+            _put_back(service, earlier)
+        raise
+    lines = [f"It answers, and will start at every login. Its messages are in {service.log}."]
+    if earlier not in (None, service.file.read_bytes()):
+        options = as_command(arguments) or "the defaults"
+        lines.append(f"Its earlier options are not kept. It now has {options}.")
+    return "\n".join([*lines, "`edge-serve --at-login off` stops that."])
+
+
+def _replace(service: Service, start: Start, endpoint: Endpoint) -> None:
+    host, port = endpoint.address
     address = _ANY_ADDRESS.get(host, host), port
     was_on = service.remove()
     # Another server's answer must not be taken for this one's.
     if not _comes_true(lambda: not _is_taken(address), _SECONDS_TO_STOP if was_on else 0):
         raise endpoint.in_use()
-    environment = {name: os.path.abspath(os.environ[name]) for name in _FOLDERS if os.getenv(name)}
+    service.install(start)
+    if not _comes_true(lambda: _answers(endpoint.scheme, address), _SECONDS_TO_ANSWER):
+        raise EdgeVeilError(f"the new service did not answer, and was removed; see {service.log}")
+
+
+def _put_back(service: Service, earlier: bytes) -> None:
+    write_whole(service.file, earlier)
     try:
-        service.install(Start(program, arguments, environment))
-        if not _comes_true(lambda: _answers(endpoint.scheme, address), _SECONDS_TO_ANSWER):
-            raise EdgeVeilError(f"the service did not answer, and was removed; see {service.log}")
-    except BaseException:
-        service.remove()
-        raise
-    return (
-        f"It answers, and will start at every login. Its messages are in {service.log}.\n"
-        "`edge-serve --at-login off` stops that."
-    )
+        service.enable()
+    except EdgeVeilError as error:
+        say(f"The earlier service is kept in {service.file}, but {error}")
+    else:
+        say("The earlier service was started again.")
 
 
 def switch_off() -> str:

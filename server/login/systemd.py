@@ -26,18 +26,21 @@ class Systemd:
     log = "`journalctl --user -u edgeveil`"
 
     def __init__(self) -> None:
-        self._file = platformdirs.user_config_path() / "systemd" / "user" / _NAME
+        self.file = platformdirs.user_config_path() / "systemd" / "user" / _NAME
 
     def install(self, start: Start) -> None:
-        write_whole(self._file, unit_for(start).encode(errors="surrogateescape"))
+        write_whole(self.file, unit_for(start).encode(errors="surrogateescape"))
+        self.enable()
+
+    def enable(self) -> None:
         run("systemctl", "--user", "daemon-reload")
         run("systemctl", "--user", "enable", "--now", _NAME)
 
     def remove(self) -> bool:
-        if not self._file.exists():
+        if not self.file.exists():
             return False
         run("systemctl", "--user", "disable", "--now", _NAME, may_fail=True)
-        self._file.unlink()
+        self.file.unlink()
         run("systemctl", "--user", "daemon-reload", may_fail=True)
         return True
 

@@ -20,14 +20,17 @@ _RUN_KEY, _NAME = r"Software\Microsoft\Windows\CurrentVersion\Run", "EdgeVeil"
 
 class RunKey:
     def __init__(self) -> None:
-        self._file = data_folder() / "at-login.json"
-        self.log = str(self._file.with_suffix(".log"))
+        self.file = data_folder() / "at-login.json"
+        self.log = str(self.file.with_suffix(".log"))
 
     def install(self, start: Start) -> None:
         settings = {"format_version": 1, **start._asdict()}
-        write_whole(self._file, json.dumps(settings).encode())
+        write_whole(self.file, json.dumps(settings).encode())
+        self.enable()
+
+    def enable(self) -> None:
         python = str(Path(sys.executable).with_name("pythonw.exe"))
-        command = [python, "-m", "server.without_window", str(self._file)]
+        command = [python, "-m", "server.without_window", str(self.file)]
         with winreg.CreateKey(winreg.HKEY_CURRENT_USER, _RUN_KEY) as key:
             winreg.SetValueEx(key, _NAME, 0, winreg.REG_SZ, subprocess.list2cmdline(command))
         nowhere = subprocess.DEVNULL
@@ -43,6 +46,6 @@ class RunKey:
     def remove(self) -> bool:
         with winreg.CreateKey(winreg.HKEY_CURRENT_USER, _RUN_KEY) as key, suppress(OSError):
             winreg.DeleteValue(key, _NAME)
-        was_there = self._file.exists()
-        self._file.unlink(missing_ok=True)
+        was_there = self.file.exists()
+        self.file.unlink(missing_ok=True)
         return was_there

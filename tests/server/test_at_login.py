@@ -1,17 +1,24 @@
 """`--at-login`, with a fake systemctl that starts the unit's command as systemd would."""
 
+import json
 import os
 import plistlib
 import shutil
 import socket
 import subprocess
 import sys
+from importlib import metadata
 
 import pytest
 import requests
+import typer
 
+from edge import EdgeVeilError
+from edge.installation import install_command
+from server import cli
+from server.endpoint import Endpoint
 from server.extension_folder import EXTENSION_FOLDER, copy_extension
-from server.login import launchd
+from server.login import launchd, switching, systemd
 from server.login.service import Start
 from server.login.systemd import unit_for
 from tests.support.commands import run
@@ -81,14 +88,76 @@ def test_the_launch_agent(tmp_path, monkeypatch):
     assert commands == ["bootstrap", "bootout"]
 
 
-def test_the_extensions_copy_follows_an_upgrade_in_place(tmp_path):
-    copy_extension(tmp_path)
-    untouched = (tmp_path / "ui/popup.js").stat().st_ino
-    (tmp_path / "manifest.json").write_text("older")
-    (tmp_path / "ui/removed.js").touch()
-    copy_extension(tmp_path)
-    assert (tmp_path / "manifest.json").read_text() == (
-        EXTENSION_FOLDER / "manifest.json"
-    ).read_text()
-    assert not (tmp_path / "ui/removed.js").exists()
-    assert (tmp_path / "ui/popup.js").stat().st_ino == untouched
+@pytest.fixture
+def fake_systemd(tmp_path, monkeypatch):
+    """Its unit's file, and the commands that it was given."""
+    monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
+    commands = []
+    monkeypatch.setattr(systemd, "run", lambda *words, **options: commands.append(words[2]))
+    service = systemd.Systemd()
+    service.file = tmp_path / "edgeveil.service"
+    fakes = {"_service": lambda: service, "installed_program": lambda: "/edge-serve"}
+    fakes |= {"_is_taken": lambda address: False, "_answers": lambda *where: True}
+    for name, fake in (fakes | {"_SECONDS_TO_STOP": 0, "_SECONDS_TO_ANSWER": 0}).items():
+        monkeypatch.setattr(switching, name, fake)
+    return service.file, commands
+
+
+HERE = Endpoint("127.0.0.1", 1, None, None, None, False)
+
+
+@pytest.mark.parametrize(("check", "says"), [("_is_taken", True), ("_answers", False)])
+def test_a_failed_change_puts_the_earlier_service_back(fake_systemd, monkeypatch, check, says):
+    unit, commands = fake_systemd
+    switching.switch_on(HERE, ["--strictness=strict"])
+    monkeypatch.setattr(switching, check, lambda *where: says)
+    with pytest.raises(EdgeVeilError):
+        switching.switch_on(HERE, [])
+    assert ("--strictness=strict" in unit.read_text(), commands[-1]) == (True, "enable")
+
+
+def test_it_says_when_earlier_options_are_dropped(fake_systemd):
+    news = [switching.switch_on(HERE, words) for words in (["--flag-covert"],) * 2 + ([],)]
+    assert ["earlier options are not kept" in one for one in news] == [False, False, True]
+
+
+def test_the_service_does_not_need_the_weights_file():
+    command = typer.main.get_command(cli.app)
+    context = command.make_context("edge-serve", ["--weights", "a.tgz", "--threshold", "0"])
+    assert cli._given_options(context) == ["--threshold=0.0"]
+
+
+def test_the_extensions_copy_follows_an_upgrade_in_place(tmp_path, monkeypatch):
+    source = shutil.copytree(EXTENSION_FOLDER, tmp_path / "source")
+    monkeypatch.setattr("server.extension_folder.EXTENSION_FOLDER", source)
+    copy = copy_extension(tmp_path / "extension")
+    untouched = (copy / "ui/popup.js").stat().st_ino
+    (copy / "my-notes.txt").touch()
+    (source / "manifest.json").write_text('{"name": "EdgeVeil"}')
+    (source / "shared/text.js").unlink()
+    assert copy_extension(copy) == copy
+    assert (copy / "manifest.json").read_text() == '{"name": "EdgeVeil"}'
+    assert not (copy / "shared/text.js").exists()
+    assert (copy / "my-notes.txt").exists()
+    assert (copy / "ui/popup.js").stat().st_ino == untouched
+
+
+@pytest.mark.parametrize("name", ["manifest.json", "plans.pdf"])
+def test_the_users_own_folder_named_extension_is_left_alone(tmp_path, name):
+    (own := tmp_path / "extension").mkdir()
+    (own / name).write_text("mine")
+    assert {copy_extension(own), copy_extension(own)} == {tmp_path / "edgeveil-extension"}
+    assert [file.read_text() for file in own.iterdir()] == ["mine"]
+
+
+@pytest.mark.parametrize(
+    ("record", "ending"),
+    [
+        ({"url": "file:///a%20b", "dir_info": {"editable": True}}, "--editable '/a b[ray]'"),
+        ({"url": "file:///a", "vcs_info": {"vcs": "git"}, "subdirectory": "b"}, "#subdirectory=b'"),
+    ],
+)
+def test_a_hint_keeps_the_kind_of_install(tmp_path, monkeypatch, record, ending):
+    (tmp_path / "direct_url.json").write_text(json.dumps(record))
+    monkeypatch.setattr(metadata, "distribution", lambda name: metadata.PathDistribution(tmp_path))
+    assert install_command("ray").endswith(ending)

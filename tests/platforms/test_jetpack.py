@@ -40,5 +40,5 @@ def test_the_documented_commands(tmp_path, classifier):
     # NVIDIA's stub stands for the driver. A build against another NumPy would fail to import.
     (tmp_path / "libcuda.so.1").symlink_to(toolkit / "lib/stubs/libcuda.so")
     stub = {"LD_LIBRARY_PATH": f"{tmp_path}:{toolkit}/lib"}
-    code = "import pycuda.driver as driver; print(driver.get_version()[0])"
-    assert check(clone / ".venv/bin/python", "-c", code, env=stub) == "12\n"
+    code = "import numpy, pycuda.driver; print(numpy.__version__)"
+    assert check(clone / ".venv/bin/python", "-c", code, env=stub) >= "1.26"

@@ -1,4 +1,5 @@
 import csv
+import ctypes
 import os
 import sys
 from importlib.util import find_spec
@@ -20,6 +21,17 @@ PHOTOS = Path(__file__).parents[2] / "shared" / "photos"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+if sys.platform == "linux":
+    # Under root, Chromium raises its threads' priority, and a busy one starves the other tests.
+    PR_CAPBSET_DROP, CAP_SYS_NICE = 24, 23
+    ctypes.CDLL(None).prctl(PR_CAPBSET_DROP, CAP_SYS_NICE, 0, 0, 0)
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if item.get_closest_marker("thorough") or item.get_closest_marker("gpu"):
+            item.add_marker(pytest.mark.timeout(3600))
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -1,3 +1,7 @@
+import warnings
+from contextlib import ExitStack, suppress
+
+import psutil
 import pytest
 
 from harness import firefox as gecko
@@ -37,16 +41,35 @@ def server(classifier):
 
 @pytest.fixture(scope="session")
 def shared_extension(tmp_path_factory):
-    with chromium(tmp_path_factory.mktemp("profile"), EXTENSION_FOLDER) as browser:
-        yield Extension(extension_page(browser))
+    """Gives one browser to all tests, until it hangs."""
+    running = []
+
+    def start():
+        profile = tmp_path_factory.mktemp("profile")
+        browser = browsers.enter_context(chromium(profile, EXTENSION_FOLDER))
+        running[:] = profile, Extension(extension_page(browser))
+
+    def responsive():
+        if not running[1].is_responsive():
+            warnings.warn("Chromium hung after the last test, and was started again", stacklevel=1)
+            for process in psutil.Process().children(recursive=True):
+                with suppress(psutil.Error):
+                    if f"--user-data-dir={running[0]} " in " ".join([*process.cmdline(), ""]):
+                        process.kill()
+            start()
+        return running[1]
+
+    with ExitStack() as browsers:
+        start()
+        yield responsive
 
 
 @pytest.fixture
 def extension(shared_extension, server):
     """As just installed, but for the server's address."""
-    shared_extension.reset(address=server.url)
-    yield shared_extension
-    shared_extension.close_pages()
+    (extension := shared_extension()).reset(address=server.url)
+    yield extension
+    extension.close_pages()
 
 
 @pytest.fixture

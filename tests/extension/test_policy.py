@@ -49,7 +49,7 @@ def managed_chromium(folder, extension_id, policy):
 
 
 def test_in_chromium_it_sets_and_locks(tmp_path, shared_extension, policy, publish):
-    with managed_chromium(tmp_path, shared_extension.url.split("//")[1], policy) as extension:
+    with managed_chromium(tmp_path, shared_extension().url.split("//")[1], policy) as extension:
         extension.change(**LOOSENED, pausedUntil=4e12)
         expect_looks(extension.visit(publish(PAIR, host="school.test")), "flagged", "fine")
         tab = extension.visit(publish(PAIR))

@@ -53,8 +53,9 @@ def test_shapes_follow_the_pictures_and_scores_ignore_the_batch(gpu, kind, tmp_p
     )
     if kind != "real":
         sizes = {(224, 224), (192, 256), (256, 192), (160, 288), (288, 160)}
-        assert {shape[1:] for shape in gpu.shapes()} == sizes
-        assert {event["profile"] for event in gpu.events("run")} == {1}
+        assert {shape[1:] for shape in gpu.shapes()} == {*sizes, (64, 64)}  # Fingerprints too.
+        views = (event for event in gpu.events("run") if tuple(event["shape"][1:]) in sizes)
+        assert {event["profile"] for event in views} == {1}
 
 
 @pytest.mark.parametrize("kind", ["pycuda", REAL], indirect=True)

@@ -12,7 +12,7 @@ from tests.support.platforms import check, conda, needs, records, wheel
 
 LIBRARIES = "/usr/aarch64-linux-gnu"
 
-pytestmark = [pytest.mark.thorough, pytest.mark.timeout(3600), needs("qemu-aarch64", "micromamba")]
+pytestmark = [pytest.mark.thorough, needs("qemu-aarch64", "micromamba")]
 # Emulated, a picture takes a second or two, so these are the tests that judge few.
 TESTS = [
     "tests/edge/test_policy.py",

@@ -13,7 +13,6 @@ from tests.support.platforms import check, needs
 
 pytestmark = [
     pytest.mark.thorough,
-    pytest.mark.timeout(3600),
     needs("debootstrap", "unshare", "ip"),
 ]
 TOKEN = "5f1c0b7e9a3d4c68b2e07d915a6f3c84"

@@ -13,7 +13,7 @@ from tests.support.commands import BIN, run, serving
 from tests.support.platforms import check, needs, repository
 from tests.support.review import reviewing
 
-pytestmark = [pytest.mark.thorough, pytest.mark.timeout(3600), needs("git")]
+pytestmark = [pytest.mark.thorough, needs("git")]
 COMMANDS = ("edge-infer", "edge-serve", "edge-review", "edge-export", "edge-train")
 TOOLS = {"pipx": ["pipx"], "uv": ["uv", "tool"]}
 

@@ -7,7 +7,7 @@ import pytest
 from tests.support.photos import HIGHER, SAMPLES
 from tests.support.platforms import check, conda, documented, needs, repository
 
-pytestmark = [pytest.mark.thorough, pytest.mark.timeout(3600), needs("micromamba", "g++")]
+pytestmark = [pytest.mark.thorough, needs("micromamba", "g++")]
 SYSTEM = ("packaging==21.3", "numpy==1.21.5", "setuptools==59.6.0")
 CUDA = ("cuda-cudart-dev", "cuda-driver-dev", "cuda-nvcc-tools", "cuda-crt-dev_linux-64")
 CUDA += ("cuda-profiler-api", "libcurand-dev", "cuda-version=12")

@@ -16,7 +16,7 @@ from tests.support.platforms import check, conda, needs, records, wheel
 from tests.support.review import MARKUP, archive
 
 LINKER = "x86_64-w64-mingw32-ld"
-pytestmark = [pytest.mark.thorough, pytest.mark.timeout(3600), needs("wine", "micromamba", LINKER)]
+pytestmark = [pytest.mark.thorough, needs("wine", "micromamba", LINKER)]
 
 
 def on_z(path):

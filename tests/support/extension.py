@@ -2,6 +2,8 @@
 
 import socket
 
+from playwright.sync_api import Error
+
 from harness.chromium import CHANGE_SETTINGS
 
 ACTIVE_TAB = "(await chrome.tabs.query({ active: true, lastFocusedWindow: true }))[0]"
@@ -16,6 +18,14 @@ class Extension:
     def __init__(self, control):
         self.control, self.browser = control, control.context
         self.url = control.url.removesuffix("/manifest.json")
+
+    def is_responsive(self):
+        """Unlike `evaluate`, this has a time limit."""
+        try:
+            self.control.wait_for_function("true", polling=100)
+        except Error:
+            return False
+        return True
 
     def reset(self, **settings):
         self.control.evaluate("chrome.storage.local.clear()")

@@ -42,6 +42,7 @@ def test_the_default_as_0_6_0_exported_it_still_makes_engines(pretrained, tmp_pa
 
 
 @pytest.mark.parametrize("precision", ["fp16", "int8"])
+@pytest.mark.thorough
 def test_the_default_model_passes_the_gate(default, photos, precision):
     result = photos.gate(OnnxRuntimeBackend(default.graph(precision).SerializeToString(), 1))
     assert result.outcome == "passed", result
@@ -68,6 +69,7 @@ def test_ranges_from_a_users_photos_pass_the_gate(default, photos, capsys):
     assert own != default.graph("int8").SerializeToString()
 
 
+@pytest.mark.thorough
 def test_a_graph_that_fails_the_gate_is_refused(default, photos, monkeypatch):
     # This much is too little to show without photos.
     def drifting(model):
@@ -81,6 +83,7 @@ def test_a_graph_that_fails_the_gate_is_refused(default, photos, monkeypatch):
         checked_graph(default, "fp16", photos)
 
 
+@pytest.mark.thorough
 def test_too_few_photos_are_made_up_with_copies_but_never_pass(known, reference, tmp_path):
     high = sorted(known, key=known.get, reverse=True)
     for count, outcome in ((5, "not checked"), (25, "passed")):
@@ -95,7 +98,7 @@ def test_a_file_in_lower_precision_is_built_as_it_is_or_not_at_all(tmp_path):
     own = SourceModel(altered_model(tmp_path / "own.onnx", scaled={"classifier.weight": 0.5}))
     with pytest.raises(ModelError, match="add --calibrate PHOTOS"):
         own.graph("int8")
-    onnx.save(own.graph("fp16"), tmp_path / "half.onnx")
+    (tmp_path / "half.onnx").write_bytes(checked_graph(own, "fp16", None))
     half = SourceModel(tmp_path / "half.onnx")
     assert half.digest == own.digest
     assert checked_graph(half, "fp16", None) == (tmp_path / "half.onnx").read_bytes()

@@ -46,6 +46,7 @@ def test_the_offset_is_bounded_and_the_same_for_each_nsfw_class(network):
     assert (found[:, [3, 4]] == found[:, [1]]).all()
 
 
+@pytest.mark.thorough
 def test_it_passes_the_gate_against_the_pretrained_scores(known, pretrained, first_alone):
     files = [
         path
@@ -58,6 +59,7 @@ def test_it_passes_the_gate_against_the_pretrained_scores(known, pretrained, fir
     assert result.outcome == "passed", result
 
 
+@pytest.mark.thorough
 def test_training_changes_the_head_alone_and_learns_softness(network, tmp_path):
     random, files = Random(0), []
     for name in SHARP * 3:

@@ -30,7 +30,7 @@ def test_lost_and_gained_detections_are_counted():
     assert (result.detections, result.lost, result.gained) == (3, 2, 1)
 
 
-@pytest.mark.parametrize("step", [10, pytest.param(1, marks=pytest.mark.thorough)])
+@pytest.mark.parametrize("step", [40, pytest.param(1, marks=pytest.mark.thorough)])
 def test_float_scores_match_the_reference(known, pretrained, step):
     paths = list(known)[::step]
     views = (read_view(path, pretrained.description) for path in paths)

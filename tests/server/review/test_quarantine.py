@@ -81,7 +81,9 @@ def is_killed_at(step, work):
     return status != 0
 
 
-@pytest.mark.parametrize("is_back", [False, True], ids=["taking", "restoring"])
+@pytest.mark.parametrize(
+    "is_back", [False, pytest.param(True, marks=pytest.mark.thorough)], ids=["taking", "restoring"]
+)
 def test_killed_at_each_step(photo, folder, is_back):
     album, places = photo.parents[1], set()
     for step in itertools.count():

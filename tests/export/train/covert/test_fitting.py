@@ -29,6 +29,7 @@ def plain_rows(labels, groups, values=None, attribute_labels=None, alterations=N
     return Rows(values or {}, labels, photos, groups, alterations, attribute_labels or {})
 
 
+@pytest.mark.thorough
 def test_the_papers_configuration_from_files_to_explained_scores(tmp_path, monkeypatch):
     listed = distinct_examples(read_covert_data(write_samples(tmp_path / "data", 20)))
     # The labels are made up: any that have both answers give an attribute its classifiers.

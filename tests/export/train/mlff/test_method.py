@@ -94,6 +94,7 @@ def test_a_run_resumes_from_the_end_of_any_epoch(few, tmp_path, states, recipe):
         train(fewer, tmp_path / "run", **options)
 
 
+@pytest.mark.thorough
 def test_a_pretrained_run_resumes_from_its_very_start_and_its_end(few, tmp_path, states):
     options = {"levels": (2, 3), "method": {"batch": 4}}
     unbroken = train(few, tmp_path, **options)[2]

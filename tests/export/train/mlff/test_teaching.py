@@ -82,6 +82,7 @@ def test_its_checkpoint_exports_without_photos(taught, tmp_path, precision):
     assert [result.verdict for result in results] == ["explicit", "safe"]
 
 
+@pytest.mark.thorough
 def test_an_int8_engine_needs_no_photos(taught, tmp_path, fake):
     gpu = fake("rtx")
     options = ("--precision", "int8", "--no-verify")

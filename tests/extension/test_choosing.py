@@ -2,9 +2,11 @@
 
 import io
 import time
+from contextlib import suppress
 from datetime import datetime
 
 from PIL import Image
+from playwright.sync_api import Error
 
 from harness.site import Reply
 from tests.support.commands import serving
@@ -61,7 +63,8 @@ def test_the_keyboard_alone_reaches_each_picture(extension, show):
         window.wait_for_selector("text=Picture 1 of 3")
         window.keyboard.press("Enter")
         window.wait_for_selector("text=This picture is revealed")
-        with window.expect_event("close"):
+        # The window may close before the key is acknowledged.
+        with window.expect_event("close"), suppress(Error):
             window.keyboard.down("Enter")
     expect_looks(tab, "fine", "flagged", "flagged")
 

@@ -101,6 +101,7 @@ def test_addresses_as_people_type_them(extension):
         assert parsed == answer if "://" in answer else answer in parsed
 
 
+@pytest.mark.thorough
 def test_a_server_on_another_machine(tmp_path, classifier, publish, other_site):
     cert, key = make_certificate(tmp_path, "jetson.test")
     token = tmp_path / "token"
@@ -158,6 +159,7 @@ def test_a_server_that_would_pass_suggestive_pictures_unasked_is_not_used(extens
     expect_looks(tab, "grey")
 
 
+@pytest.mark.thorough
 def test_the_covert_category(extension, show, classifier, tmp_path):
     model = flagging_the_higher(
         tmp_path / "moved.npz", classifier, *map(picture, ["first", "fine"])

@@ -26,6 +26,7 @@ def display():
         xvfb.terminate()
 
 
+@pytest.mark.thorough
 def test_a_canvas_has_the_entry(display, tmp_path, server, publish):
     launcher = tmp_path / "chromium"
     launcher.write_text(f"""#!/bin/sh

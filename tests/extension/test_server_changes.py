@@ -168,6 +168,7 @@ def test_open_pages_follow_a_restart_only_if_it_changes_something(extension, sho
         expect_looks(tab, "blurred", "fine")
 
 
+@pytest.mark.thorough
 def test_firefox_notifies_too_and_follows_the_servers_strictness(firefox, firefox_tab, publish):
     # Without a desktop a notification closes at once, so either event counts.
     firefox.evaluate("""() => {

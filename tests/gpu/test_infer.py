@@ -40,7 +40,9 @@ def test_the_default_plan_gives_the_cpus_verdicts(gpu, kind, plans, reference, t
     assert (verdicts[str(SAMPLES / HIGHER)], verdicts[str(SAMPLES / LOWER)]) == ("explicit", "safe")
 
 
-@pytest.mark.parametrize("kind", ["bindings", REAL], indirect=True)
+@pytest.mark.parametrize(
+    "kind", [pytest.param("bindings", marks=pytest.mark.thorough), REAL], indirect=True
+)
 def test_shapes_follow_the_pictures_and_scores_ignore_the_batch(gpu, kind, tmp_path):
     model = altered_model(tmp_path / "model.onnx", keeps_aspect=True)
     plan = gpu.build(tmp_path / "model.plan", model, *FP32, "--no-verify")

@@ -1,4 +1,4 @@
-"""Bringing a scan's records up to date with its archive. See docs/usage.md."""
+"""Bringing a scan's records up to date with its archive. See docs/review.md."""
 
 import os
 import threading

@@ -4,7 +4,7 @@ import secrets
 import signal
 import threading
 import warnings
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 from pathlib import Path
 from typing import Annotated
 
@@ -43,7 +43,6 @@ def review(
 ) -> None:
     """Go through what a scan flagged: look, correct, and move files to quarantine."""
     warnings.filterwarnings("ignore", module="PIL")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with ExitStack() as stack:
         # A move that was cut off is settled first, since it may be of a file that the scan names.
         held = stack.enter_context(closing(Quarantine(quarantine or quarantine_beside(scan))))
@@ -51,18 +50,21 @@ def review(
         session = stack.enter_context(closing(Session(read_scan(scan), decisions, held)))
         token = secrets.token_urlsafe(32)
         server = wsgi.Server(("127.0.0.1", port), create_app(session, scan, token), numthreads=8)
+        # An interrupt is not raised, since a second one could leave the server half stopped.
+        signals: list[int] = []
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda number, frame: signals.append(number))
         server.prepare()
         stack.callback(server.stop)
         loop = threading.Thread(target=server.serve, daemon=True)
         loop.start()
         # A browser sends what follows the # to no server.
         address = f"http://127.0.0.1:{server.bind_addr[1]}/#{token}"
-        with suppress(KeyboardInterrupt):
-            print(f"The review is at {address}")
-            print(printable(f"  Decisions are kept in {decisions.path}"))
-            print(printable(f"  Quarantined files go to {held.folder}"))
-            print("Press Ctrl-C to stop.", flush=True)
-            if not no_browser and (opener := open_in_browser(address)):
-                stack.callback(opener.unlink, missing_ok=True)
-            while loop.is_alive():
-                loop.join(1)
+        print(f"The review is at {address}")
+        print(printable(f"  Decisions are kept in {decisions.path}"))
+        print(printable(f"  Quarantined files go to {held.folder}"))
+        print("Press Ctrl-C to stop.", flush=True)
+        if not no_browser and (opener := open_in_browser(address)):
+            stack.callback(opener.unlink, missing_ok=True)
+        while loop.is_alive() and not signals:
+            loop.join(0.2)

@@ -45,6 +45,7 @@ def reviewing(scan, *options, env=None, folder=BIN):
             assert line, process.stderr.read()
             yield re.search(r"http\S+", line)[0]
         finally:
-            process.send_signal(signal.SIGTERM)
+            for number in (signal.SIGINT, signal.SIGTERM):  # An impatient person's two.
+                process.send_signal(number)
             _, errors = process.communicate(timeout=30)
         assert (process.returncode, errors) == (0, "")

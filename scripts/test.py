@@ -8,7 +8,6 @@ import platform
 import shutil
 import subprocess
 import sys
-import venv
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -47,7 +46,9 @@ def install_debian_packages() -> None:
 def main() -> None:
     npm = shutil.which("npm") or sys.exit("The tests need npm, which is part of Node.js.")
     if not PYTHON.exists():
-        venv.create(ROOT / ".venv", with_pip=True)
+        version = (ROOT / ".python-version").read_text().strip()
+        python = shutil.which(f"python{version}") or sys.exit(f"The tests need Python {version}.")
+        run(python, "-m", "venv", ROOT / ".venv")
     print("Installing what the tests need. PyTorch makes the first time slow.", flush=True)
     with ThreadPoolExecutor() as beside:
         packages = beside.submit(install_debian_packages)

@@ -139,3 +139,30 @@ os.wait()
 
 def test_a_forked_process_is_told_and_does_not_hang(fake, tiny_plans):
     assert "a forked process needs" in fake().python(FORKED, tiny_plans(), FILES[0]).stdout
+
+
+CAPTURED = """
+import sys, pathlib, numpy as np
+from edge.backends.tensorrt import Plan, open_device
+from edge.backends.tensorrt.library import IS_RTX
+from edge.backends.tensorrt.runner import Runner
+from tests.support.photos import NAMES, pixels
+device, is_graph = open_device(), []
+capture = device.capture
+device.capture = lambda work: (is_graph.append((launch := capture(work)) is not work), launch)[1]
+runner = Runner(Plan.load(pathlib.Path(sys.argv[1])), device)
+batches = [[pixels(name) for name in NAMES[at : at + count]] for count in (1, 2, 4) for at in (0, 1)]
+first = [runner.run(batch) for batch in batches]
+for batch, expected in reversed(list(zip(batches, first))):
+    assert all(map(np.array_equal, runner.run(batch), expected))
+assert not np.array_equal(first[0].levels, first[1].levels)
+assert IS_RTX or is_graph == [type(device).__name__ == "BindingsDevice"] * 3, is_graph
+runner.close()
+device.close()
+"""
+
+
+@pytest.mark.parametrize("kind", ["bindings", REAL], indirect=True)
+def test_each_shapes_graph_repeats_its_first_run_among_the_others(gpu, kind, tiny_plans):
+    done = gpu.python(CAPTURED, tiny_plans(kind))
+    assert (done.returncode, done.stderr) == (0, "")

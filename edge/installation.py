@@ -37,7 +37,7 @@ def install_command(extra: str) -> str:
     tool = next((words for file, words in tools.items() if Path(sys.prefix, file).exists()), None)
     extras = [name for name in _EXTRAS if name == extra or (tool and has_extra(name))]
     if tool:
-        words = [*tool, "install", "--force"]
+        words = [*tool, "install", "--force", "--python", "{}.{}".format(*sys.version_info)]
     elif installer == "uv":
         words = ["uv", "pip", "install", "--python", sys.executable]
     else:

@@ -69,7 +69,7 @@ def main(photos: Path, seed: int = 0) -> None:
     lowest, flagged = default[alarms].min(), (default[alarms] > 0.5).sum()
     print(f"False alarms: the {_EACH} highest scores, from {lowest:.2f}; {flagged} are above 0.5")
     for name, starts in _MISSES.items():
-        kind = [i for i in order if default[i] <= _STRICT and groups[i].startswith(starts)]
+        kind = [int(i) for i in order if default[i] <= _STRICT and groups[i].startswith(starts)]
         print(f"Misses: {name}")
         with tempfile.TemporaryDirectory() as temporary:
             lines = _run(found, alarms.tolist(), kind, Path(temporary))

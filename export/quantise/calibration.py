@@ -60,7 +60,9 @@ def _channel_means(
 ) -> list[NDArray[np.float32]]:
     sample = pictures[:: max(1, len(pictures) // _PICTURES_FOR_MEANS)]
     means = [[m.mean(axis=(0, 2, 3)) for m in maps] for maps in _maps(model, names, sample)]
-    return [np.mean(one_tensor, axis=0) for one_tensor in zip(*means, strict=True)]
+    return [
+        np.mean(one_tensor, axis=0, dtype=np.float32) for one_tensor in zip(*means, strict=True)
+    ]
 
 
 def _maps(

@@ -151,7 +151,7 @@ device, is_graph = open_device(), []
 capture = device.capture
 device.capture = lambda work: (is_graph.append((launch := capture(work)) is not work), launch)[1]
 runner = Runner(Plan.load(pathlib.Path(sys.argv[1])), device)
-batches = [[pixels(name) for name in NAMES[at : at + count]] for count in (1, 2, 4) for at in (0, 1)]
+batches = [[pixels(name) for name in NAMES[at : at + n]] for n in (1, 2, 4) for at in (0, 1)]
 first = [runner.run(batch) for batch in batches]
 for batch, expected in reversed(list(zip(batches, first))):
     assert all(map(np.array_equal, runner.run(batch), expected))

@@ -15,6 +15,7 @@ from tests.support.review import reviewing
 
 pytestmark = [pytest.mark.thorough, needs("git")]
 COMMANDS = ("edge-infer", "edge-serve", "edge-review", "edge-export", "edge-train")
+PYTHON = "{}.{}".format(*sys.version_info)
 TOOLS = {"pipx": ["pipx"], "uv": ["uv", "tool"]}
 
 
@@ -24,16 +25,16 @@ def test_from_a_git_url(tool, tmp_path, classifier, monkeypatch):
     places = {"PIPX_HOME": "pipx", "UV_TOOL_DIR": "uv", "EDGEVEIL_DATA": "data"}
     for name, folder in (places | {"PIPX_BIN_DIR": "bin", "UV_TOOL_BIN_DIR": "bin"}).items():
         monkeypatch.setenv(name, str(tmp_path / folder))
-    monkeypatch.setenv("UV_PYTHON", sys.executable)
     monkeypatch.setenv("PATH", str(BIN), prepend=":")
     monkeypatch.chdir(tmp_path)
-    check(*TOOLS[tool], "install", f"edgeveil @ git+{source.as_uri()}")
+    check(*TOOLS[tool], "install", "--python", PYTHON, f"edgeveil @ git+{source.as_uri()}")
     assert {check(commands / name, "--version") for name in COMMANDS} == {f"EdgeVeil {VERSION}\n"}
 
     Path("clip.mp4").write_bytes(clip(1))
     scan = ("edge-infer", "clip.mp4", "--resume", "scan.jsonl")
     (hint,) = re.findall("run: (.+)", run(*scan, folder=commands).stderr)
-    assert hint.startswith(f"{' '.join(TOOLS[tool])} install --force 'edgeveil[formats] @ git+")
+    assert hint.startswith(f"{' '.join(TOOLS[tool])} install --force --python {PYTHON} ")
+    assert "'edgeveil[formats] @ git+" in hint
     check(*shlex.split(hint))
     assert "1 passed" in run(*scan, folder=commands).stderr
     assert "[formats,train]" in run("edge-train", "mlff", ".", "-o", "run", folder=commands).stderr

@@ -34,6 +34,10 @@ class _ImageFileModule(ModuleType):
         """cloudpickle, and so Ray and joblib, knows a module only by its exact type."""
         return import_module, (self.__name__,)
 
+    def __getattribute__(self, name: str) -> object:
+        """Otherwise Python 3.14 reads a module's globals directly, past the property."""
+        return super().__getattribute__(name)
+
     @property
     def LOAD_TRUNCATED_IMAGES(self) -> bool:
         return bool(vars(self)[_SETTING])

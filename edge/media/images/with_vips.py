@@ -9,9 +9,11 @@ import struct
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 import pyvips
+from numpy.typing import NDArray
 from PIL import Image
 
 from edge.errors import PictureError
@@ -134,7 +136,8 @@ class _Rows:
         self._budget.check()
         size, colours = (self._width, bottom - top), self._colours
         fetched = self._region.fetch(0, self.first + top, *size)
-        samples = np.frombuffer(fetched, self._type).reshape(size[1], size[0], self._bands)
+        samples: NDArray[Any] = np.frombuffer(fetched, self._type)
+        samples = samples.reshape(size[1], size[0], self._bands)
         if self._type is np.uint16:
             self.highest = max(self.highest, int(samples[..., :colours].max()))
             samples = top_bits(samples, self._unused_bits)

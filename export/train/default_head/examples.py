@@ -72,7 +72,7 @@ class Steadying:
         with torch.no_grad():
             before = _nsfw_logits(network.classifier(network.top_means(self._levels)))
         photos, copies = np.divmod(np.arange(len(before)), _SHARP + _SPOILT)
-        original = before[photos * (_SHARP + _SPOILT)]
+        original = before[torch.from_numpy(photos * (_SHARP + _SPOILT))]
         self._before, self._offsets = (
             before,
             (before - original - _TOLERATED).clamp(-_TOLERATED, MAX_OFFSET),

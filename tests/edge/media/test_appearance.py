@@ -66,7 +66,8 @@ def test_the_fast_resize_gives_pillows_pixels(classifier, reference, width, heig
     noise = np.random.default_rng(0).integers(0, 256, (height, width, 3), np.uint8)
     image = Image.fromarray(noise)
     fast, exact = (all_views(image, c.description).astype(int) for c in (classifier, reference))
-    assert np.abs(fast - exact).max() <= 1
+    assert np.abs(fast - exact).max() <= 2  # Each of the two passes rounds.
+    assert np.abs(fast - exact).mean() < 0.1
 
 
 @pytest.mark.parametrize("mode", ["RGBA", "LA", "P"])

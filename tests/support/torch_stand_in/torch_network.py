@@ -74,7 +74,7 @@ _OPERATORS = {
 
 
 class Network:
-    """What follows from the shape alone is worked out once, on the host. `weights` may be shared."""
+    """What follows from the shape alone is worked out once, on the host. `weights` are shared."""
 
     def __init__(self, graph, device, weights):
         self._graph, self._device, self._weights = graph, device, weights

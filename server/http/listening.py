@@ -11,12 +11,13 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 
 from cheroot import wsgi
-from cheroot.server import HTTPConnection, HTTPRequest
+from cheroot.server import HTTPRequest
 from flask import Flask
 
 from server.admission import TICKET_KEY, Admission, Ticket
 from server.errors import error_body
 from server.http.chunks import Chunks
+from server.http.closing import QuietConnection
 from server.http.tickets import SocketTicket, is_readable
 
 MAX_HEADER_BYTES = 1 << 16
@@ -66,7 +67,7 @@ class _Request(HTTPRequest):
                     break
 
 
-class Connection(HTTPConnection):
+class Connection(QuietConnection):
     RequestHandlerClass = _Request
     ticket: Ticket
 

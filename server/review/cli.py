@@ -14,6 +14,7 @@ from cheroot import wsgi
 from edge.corrections import CorrectionsFile
 from edge.scan import corrections_beside, quarantine_beside
 from edge.terminal import App, printable
+from server.http.closing import QuietConnection
 from server.review.app import create_app
 from server.review.opening import open_in_browser
 from server.review.quarantine import Quarantine
@@ -50,6 +51,7 @@ def review(
         session = stack.enter_context(closing(Session(read_scan(scan), decisions, held)))
         token = secrets.token_urlsafe(32)
         server = wsgi.Server(("127.0.0.1", port), create_app(session, scan, token), numthreads=8)
+        server.ConnectionClass = QuietConnection
         # An interrupt is not raised, since a second one could leave the server half stopped.
         signals: list[int] = []
         for number in (signal.SIGINT, signal.SIGTERM):

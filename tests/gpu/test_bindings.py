@@ -13,8 +13,9 @@ import zipfile
 
 import pytest
 
-from tests.support.commands import ROOT, run
+from tests.support.commands import BIN, ROOT, run
 from tests.support.gpus import compile_library, needs_rtx
+from tests.support.platforms import check, conda
 from tests.support.stubs import TYPINGS, declarations
 
 STUB = (TYPINGS / "tensorrt.pyi").read_text()
@@ -29,20 +30,30 @@ class IExecutionContext:
 """
 
 
-def download(folder, *arguments):
-    done = run(sys.executable, "-m", "pip", "download", "--no-deps", "--dest", folder, *arguments)
+def download(folder, *arguments, python=sys.executable):
+    done = run(python, "-m", "pip", "download", "--no-deps", "--dest", folder, *arguments)
     assert done.returncode == 0, done.stderr
     (file,) = folder.iterdir()
     return file
 
 
-@pytest.fixture(scope="module", params=["10.3.0", "11.4.0.106"])
+@pytest.fixture(
+    scope="module", params=[pytest.param("10.3.0", marks=pytest.mark.thorough), "11.5.0.63"]
+)
 def bindings(request, tmp_path_factory):
     """NVIDIA's bindings as `tensorrt`, beside placeholder libraries whose factories all fail."""
-    if (sys.platform, platform.machine()) != ("linux", "x86_64") or sys.version_info >= (3, 13):
-        pytest.skip("10.3's bindings need x86-64 Linux, and Python 3.12 or earlier")
-    folder = tmp_path_factory.mktemp("bindings")
-    with zipfile.ZipFile(download(folder, f"tensorrt-cu12-bindings=={request.param}")) as wheel:
+    if (sys.platform, platform.machine()) != ("linux", "x86_64"):
+        pytest.skip("the bindings need x86-64 Linux")
+    folder, python = tmp_path_factory.mktemp("bindings"), sys.executable
+    if request.param == "10.3.0":  # It has no build for today's Python, so this is JetPack 6's.
+        if not shutil.which("micromamba"):
+            pytest.skip("needs micromamba")
+        home = conda(
+            tmp_path_factory.mktemp("jetpack") / "python", "linux-64", "python=3.10", "pip"
+        )
+        check(BIN / "uv", "pip", "install", "--python", python := home / "bin/python", ROOT)
+    package = f"tensorrt-cu12-bindings=={request.param}"
+    with zipfile.ZipFile(download(folder, package, python=python)) as wheel:
         wheel.extractall(folder)
     package = (folder / "tensorrt_bindings").rename(folder / "tensorrt")
     symbols = run(shutil.which("nm"), "-D", "-u", package / "tensorrt.so").stdout
@@ -51,19 +62,19 @@ def bindings(request, tmp_path_factory):
     source.write_text("".join(f"void *{name}(void) {{ return 0; }}\n" for name in factories))
     for name in ("nvinfer", "nvinfer_plugin", "nvonnxparser"):
         compile_library(source, package / f"lib{name}.so.{request.param.split('.')[0]}")
-    return {"PYTHONPATH": str(folder)}
+    return python, {"PYTHONPATH": str(folder)}
 
 
-def lacking(module, stub, env=None):
+def lacking(module, stub, python=sys.executable, env=None):
     checker = ("-m", "tests.support.stubs", module)
-    done = run(sys.executable, *checker, input=stub, text=True, env=env, cwd=ROOT)
+    done = run(python, *checker, input=stub, text=True, env=env, cwd=ROOT)
     assert done.returncode == 0, done.stderr
     return done.stdout.split()
 
 
 def test_tensorrt_has_all_that_is_used(bindings):
-    assert lacking("tensorrt", STUB, bindings) == []
-    assert len(lacking("tensorrt", WRONG, bindings)) == 5
+    assert lacking("tensorrt", STUB, *bindings) == []
+    assert len(lacking("tensorrt", WRONG, *bindings)) == 5
 
 
 @needs_rtx
@@ -93,7 +104,8 @@ except edge.ModelError as error:
 
 
 def test_the_code_runs_on_the_real_bindings_as_far_as_they_go(bindings):
-    done = run(sys.executable, "-c", UP_TO_THE_FACTORY, env=bindings)
+    python, env = bindings
+    done = run(python, "-c", UP_TO_THE_FACTORY, env=env)
     assert done.stdout.startswith("TensorRT cannot start (the cause); check"), done.stderr
 
 

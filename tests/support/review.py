@@ -48,4 +48,4 @@ def reviewing(scan, *options, env=None, folder=BIN):
             for number in (signal.SIGINT, signal.SIGTERM):  # An impatient person's two.
                 process.send_signal(number)
             _, errors = process.communicate(timeout=30)
-        assert (process.returncode, errors) == (0, "")
+        assert (process.returncode, errors) == (0, ""), errors

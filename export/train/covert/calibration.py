@@ -33,10 +33,11 @@ class Calibration(NamedTuple):
         # Platt's soft targets keep the slope finite where the classes are separable.
         yes, no = labels.sum(), (~labels).sum()
         targets = np.where(labels, (yes + 1) / (yes + 2), 1 / (no + 2))
-        fitted = LogisticRegression(C=1e6).fit(
+        # The weights make the penalty vanish. Its parameter has another name in each version.
+        fitted = LogisticRegression().fit(
             np.tile(values, 2)[:, None],
             np.repeat([True, False], len(values)),
-            np.concatenate([targets, 1 - targets]),
+            1e6 * np.concatenate([targets, 1 - targets]),
         )
         slope = float(fitted.coef_[0, 0])
         auc = Roc(values, labels, rows.groups[rows.unaltered]).auc()

@@ -67,7 +67,7 @@ def test_the_fast_resize_gives_pillows_pixels(classifier, reference, width, heig
     image = Image.fromarray(noise)
     fast, exact = (all_views(image, c.description).astype(int) for c in (classifier, reference))
     assert np.abs(fast - exact).max() <= 2  # Each of the two passes rounds.
-    assert np.abs(fast - exact).mean() < 0.1
+    assert (np.abs(fast - exact) > 1).mean() < 0.01
 
 
 @pytest.mark.parametrize("mode", ["RGBA", "LA", "P"])

@@ -14,8 +14,7 @@ from edge import Classifier
 from edge.errors import GpuError
 from edge.options import Options
 from edge.parallel import usable_cores
-from edge.terminal import App, with_options
-from edge.terminal.progress import say
+from edge.terminal import App, say, with_options
 from server import login
 from server.admission import DEFAULT_QUEUE, DEFAULT_SECONDS, Admission
 from server.allocator import limit_arenas

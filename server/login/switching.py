@@ -12,7 +12,7 @@ from contextlib import closing
 from edge.errors import EdgeVeilError
 from edge.files import write_whole
 from edge.installation import as_command
-from edge.terminal.progress import say
+from edge.terminal import say
 from server.endpoint import Endpoint
 from server.login.launchd import Launchd
 from server.login.service import Service, Start

@@ -9,8 +9,7 @@ from werkzeug.exceptions import BadRequest, RequestEntityTooLarge
 from werkzeug.sansio import multipart
 from werkzeug.sansio.multipart import Data, Epilogue, Field, File, NeedData, Preamble
 
-from edge.media.files import WatchedFile
-from edge.media.formats import format_of
+from edge.media import WatchedFile, format_of
 from server.routes.base64_text import DATA_URL, decoded
 from server.routes.query import POLICY_NAMES
 

@@ -4,7 +4,6 @@ import os
 import threading
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Future
-from contextlib import closing
 from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
@@ -104,8 +103,7 @@ class Classifier:
         is_listed = type(sources) in (list, tuple)
         pipeline = self._reporting(progress)
         jobs = (_job(pipeline, source, is_listed) for source in sources)
-        with closing(in_order(jobs, self._scheduler.cores)) as answers:
-            yield from (answer() for answer in answers)
+        yield from in_order(jobs, self._scheduler.cores)
 
     def classify_stream(
         self,
@@ -157,7 +155,7 @@ class Classifier:
         return replace(self._pipeline, on_progress=progress) if progress else self._pipeline
 
 
-def _job(pipeline: Pipeline, source: Source | Result, is_listed: bool) -> Job[Pending[Result]]:
+def _job(pipeline: Pipeline, source: Source | Result, is_listed: bool) -> Job[Result]:
     if isinstance(source, Result):
         return Job(lambda core: finished(source))
     # A list cannot reuse anything, so its files are left for the workers to read in parallel.

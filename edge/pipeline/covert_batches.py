@@ -16,8 +16,6 @@ if TYPE_CHECKING:
     from edge.covert.model import Descriptors
     from edge.covert.scorer import CovertScore, CovertScorer
 
-# Each has at most 16 views, and most have one.
-_REQUESTS_IN_A_BATCH = 16
 _MOST_VIEWS = 32
 
 
@@ -30,7 +28,7 @@ class _Request:
 
 
 class CovertBatches:
-    """It has no thread. A batch is scored by the thread that fills it, or that needs it first."""
+    """It has no thread. A batch is scored by the thread that needs it first."""
 
     def __init__(self, scorer: "CovertScorer") -> None:
         self._scorer = scorer
@@ -45,8 +43,6 @@ class CovertBatches:
         self, described: list["Descriptors"], running: Pending[Outputs]
     ) -> Pending[list["CovertScore"]]:
         self._waiting.append(request := _Request(described, running))
-        if len(self._waiting) >= _REQUESTS_IN_A_BATCH:
-            self._score_oldest()
 
         def wait() -> list["CovertScore"]:
             while request in self._waiting.copy():

@@ -15,6 +15,7 @@ from functools import partial
 from queue import SimpleQueue
 from typing import Any, Generic
 
+from edge.backends import Pending
 from edge.parallel import FairSemaphore
 from edge.pipeline.scheduler import Answer, Core, Task
 
@@ -27,7 +28,7 @@ _CLOSING_SECONDS = 1
 
 @dataclass
 class Job(Generic[Answer]):
-    task: Task[Answer]
+    task: Task[Pending[Answer]]
     size: int = 0
     """The bytes that it holds while it waits."""
     decoded: threading.Event | None = None
@@ -66,6 +67,8 @@ def in_order(jobs: Iterable[Job[Answer]], cores: FairSemaphore) -> Generator[Ans
 class _ReadAhead(Generic[Answer]):
     def __init__(self, cores: FairSemaphore) -> None:
         self._cores, self._workers = cores, ThreadPoolExecutor(cores.total, "edgeveil")
+        # These wait for a GPU and do what follows it, so that neither a worker nor the caller does.
+        self._finishers = ThreadPoolExecutor(cores.total, "edgeveil-finishing")
         self._room = FairSemaphore(min(_BYTES_PER_CORE * cores.total, _MOST_BYTES))
         self._waiting: deque[Job[Answer]] = deque()
         self._ordered: SimpleQueue[tuple[Future[Answer], int] | BaseException | None] = (
@@ -78,7 +81,7 @@ class _ReadAhead(Generic[Answer]):
     def read(self, jobs: Iterable[Job[Answer]]) -> None:
         # A job counts as at least this many bytes, which also limits their number.
         least = self._room.total // (_JOBS_PER_CORE * self._cores.total)
-        with self._workers:
+        with self._finishers, self._workers:
             try:
                 for job in jobs:
                     self._room.acquire(room := min(max(job.size, least), self._room.total))
@@ -122,8 +125,8 @@ class _ReadAhead(Generic[Answer]):
             self._run_some()
 
     def _run_some(self) -> None:
-        decoded: deque[tuple[Job[Answer], Callable[[], Answer]]] = deque()
-        score_decoded = partial(_score, decoded)
+        decoded: deque[tuple[Job[Answer], Callable[[], Pending[Answer]]]] = deque()
+        score_decoded = partial(self._score, decoded)
         with Core(self._cores, lambda: not self._stopped, score_decoded, shares=True) as core:
             for job in self._take_run():
                 try:
@@ -145,19 +148,28 @@ class _ReadAhead(Generic[Answer]):
                 if time.monotonic() > ends:
                     return
 
-
-def _score(decoded: deque[tuple[Job[Answer], Callable[[], Answer]]]) -> None:
-    """Answers that come in quick succession are given together, to wake the caller less often."""
-    while decoded:
-        answers, ends = [], time.monotonic() + _RUN_SECONDS
-        while decoded and time.monotonic() < ends:
-            job, score = decoded.popleft()
+    def _score(self, decoded: deque[tuple[Job[Answer], Callable[[], Pending[Answer]]]]) -> None:
+        """Those that come in quick succession are finished together, and so make one batch."""
+        while decoded:
+            started, ends = [], time.monotonic() + _RUN_SECONDS
+            while decoded and time.monotonic() < ends:
+                job, score = decoded.popleft()
+                try:
+                    started.append((job, score()))
+                except BaseException as error:
+                    job.answer.set_exception(error)
             try:
-                answers.append((job, score()))
-            except BaseException as error:
-                job.answer.set_exception(error)
-        for job, answer in answers:
-            job.answer.set_result(answer)
+                self._finishers.submit(_finish, started)
+            except RuntimeError:  # The program is ending.
+                _finish(started)
+
+
+def _finish(started: list[tuple[Job[Answer], Pending[Answer]]]) -> None:
+    for job, pending in started:
+        try:
+            job.answer.set_result(pending())
+        except BaseException as error:
+            job.answer.set_exception(error)
 
 
 _unfinished: weakref.WeakKeyDictionary[_ReadAhead[Any], int] = weakref.WeakKeyDictionary()

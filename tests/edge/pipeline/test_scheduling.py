@@ -75,7 +75,7 @@ def test_it_reads_only_so_far_ahead_and_leaves_no_thread(size, most):
 
 
 def test_memory_does_not_grow_with_the_number_of_jobs():
-    jobs = (Job(lambda core: lambda: time.sleep(0.0002)) for _ in itertools.count())
+    jobs = (Job(lambda core: lambda: lambda: time.sleep(0.0002)) for _ in itertools.count())
 
     def blocks_after(count):
         assert len(list(itertools.islice(answers, count))) == count
@@ -285,3 +285,20 @@ def test_the_default_thread_count_keeps_to_a_quota():
         pytest.skip("needs two cores, and permission to make a mount namespace")
     code = "import edge; print(edge.Classifier().threads)"
     assert run(*inside, sys.executable, "-c", code).stdout == "1\n"
+
+
+def test_a_gpu_is_awaited_neither_by_the_caller_nor_with_a_core_held():
+    """The first answer comes only once the only core has started the last job."""
+    last_started = threading.Event()
+
+    def job(is_last):
+        def score():
+            if is_last:
+                last_started.set()
+            return lambda: (last_started.wait(30), threading.current_thread())
+
+        return Job(lambda core: score)
+
+    answers = list(in_order([job(number == 19) for number in range(20)], FairSemaphore(1)))
+    assert [came for came, _ in answers] == [True] * 20
+    assert threading.current_thread() not in {thread for _, thread in answers}
